@@ -83,4 +83,8 @@ foreach(program IN LISTS CUCONFORM_PROGRAMS)
   add_suite_program(${program})
 endforeach()
 
-include(../tests/faults/faults.cmake)
+# What a suite needs besides its programs, and the planted faults.
+file(GLOB_RECURSE more CONFIGURE_DEPENDS targets.cmake ../tests/faults/*.cmake)
+foreach(file IN LISTS more)
+  include("${file}")
+endforeach()

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <climits>
 
 #include "src/stack/lists.hpp"
 #include "src/stack/text.hpp"
@@ -30,6 +31,8 @@ bool has_lower(const std::map<std::string, double>& agreed, const std::map<std::
     return used.count(entry.first) == 0 || used.at(entry.first) < entry.second;
   });
 }
+
+int budget_of(const Profile& profile) { return profile.memory_budget_mib == 0 ? INT_MAX : profile.memory_budget_mib; }
 
 template <typename Item>
 bool has_all(const std::vector<Item>& items, const std::vector<Item>& wanted) {
@@ -80,6 +83,11 @@ std::vector<std::string> weaker_keys(const Profile& agreed, const Profile& used)
       {"optional_libraries", !has_all(agreed.optional_libraries, used.optional_libraries)},
       {"known_defects_fail", agreed.known_defects_fail && !used.known_defects_fail},
       {"case_deadline_seconds", used.case_deadline_seconds > agreed.case_deadline_seconds},
+      {"memory_budget_mib", budget_of(used) < budget_of(agreed)},
+      {"generated_programs", used.generated_programs < agreed.generated_programs},
+      {"generated_programs_in_acceptance",
+       used.generated_programs_in_acceptance < agreed.generated_programs_in_acceptance},
+      {"stress_seconds", used.stress_seconds < agreed.stress_seconds},
       {"speed_floors", has_lower(agreed.speed_floors, used.speed_floors)},
       {"speed_baseline", has_lower(agreed.speed_baseline, used.speed_baseline)},
       {"speed_tolerance", !agreed.speed_baseline.empty() && used.speed_tolerance > agreed.speed_tolerance},

@@ -1,5 +1,7 @@
 #include "src/verdict/profile.hpp"
 
+#include <fmt/core.h>
+
 #include "src/stack/json.hpp"
 #include "src/stack/lists.hpp"
 #include "src/stack/text.hpp"
@@ -10,8 +12,23 @@ namespace {
 
 constexpr int kSchema = 1;
 const std::vector<std::string> kLibraries = {"cublas", "cufft", "cusolver", "cudnn", "tensorrt"};
-const std::vector<std::string> kLabels = {"device", "toolchain", "libraries", "kernels", "performance",
-                                          "cublas", "cufft",     "cusolver",  "cudnn"};
+const std::vector<std::string> kLabels = {"device",   "toolchain",   "libraries", "kernels", "numerics",
+                                          "interop",  "performance", "stress",    "cublas",  "cufft",
+                                          "cusolver", "cudnn",       "tensorrt"};
+
+struct WholeNumberKey {
+  const char* name;
+  int Profile::* member;
+  int lowest;
+  int highest;
+};
+constexpr WholeNumberKey kWholeNumberKeys[] = {
+    {"case_deadline_seconds", &Profile::case_deadline_seconds, 1, 86'400},
+    {"memory_budget_mib", &Profile::memory_budget_mib, 0, 100'000'000},
+    {"generated_programs", &Profile::generated_programs, 16, 100'000},
+    {"generated_programs_in_acceptance", &Profile::generated_programs_in_acceptance, 16, 100'000},
+    {"stress_seconds", &Profile::stress_seconds, 1, 2'592'000},
+};
 
 void require(bool holds, const std::string& rule) {
   if (!holds) throw InputError(rule);
@@ -47,13 +64,13 @@ void to_json(Json& json, const Profile& profile) {
           {"test_gpu", profile.test_gpu},
           {"optional_libraries", profile.optional_libraries},
           {"known_defects_fail", profile.known_defects_fail},
-          {"case_deadline_seconds", profile.case_deadline_seconds},
           {"speed_floors", profile.speed_floors},
           {"speed_baseline", profile.speed_baseline},
           {"speed_tolerance", profile.speed_tolerance},
           {"required_suites", profile.required_suites},
           {"expect", requirements_json(profile.expect)},
           {"waivers", profile.waivers}};
+  for (const WholeNumberKey& key : kWholeNumberKeys) json[key.name] = profile.*key.member;
 }
 
 void from_json(const Json& json, Profile& profile) {
@@ -65,9 +82,12 @@ void from_json(const Json& json, Profile& profile) {
   for (const std::string& library : profile.optional_libraries) index_of(kLibraries, library, "optional library");
   merged.at("known_defects_fail").get_to(profile.known_defects_fail);
 
-  const Json& deadline = merged.at("case_deadline_seconds");
-  require(deadline >= 1 && deadline <= 86400, "\"case_deadline_seconds\" must lie between 1 and 86400");
-  deadline.get_to(profile.case_deadline_seconds);
+  for (const WholeNumberKey& key : kWholeNumberKeys) {
+    const Json& value = merged.at(key.name);
+    require(value >= key.lowest && value <= key.highest,
+            fmt::format("\"{}\" must lie between {} and {}", key.name, key.lowest, key.highest));
+    value.get_to(profile.*key.member);
+  }
 
   for (const auto& floor : merged.at("speed_floors").items()) {
     require(floor.value().is_number() && floor.value() > 0 && floor.value() <= 1,

@@ -18,6 +18,10 @@ struct Profile {
   std::vector<std::string> optional_libraries = {"tensorrt"};
   bool known_defects_fail = false;
   int case_deadline_seconds = 120;
+  int memory_budget_mib = 0;  // of the GPU's memory and of the host's; 0 for no limit
+  int generated_programs = 300;
+  int generated_programs_in_acceptance = 2000;
+  int stress_seconds = 60;
   std::map<std::string, double> speed_floors;    // by case id, as a share of the peak
   std::map<std::string, double> speed_baseline;  // by case id, per second
   double speed_tolerance = 0.05;
