@@ -9,56 +9,12 @@
 #include "fixtures/harness/cases.hpp"
 #include "fixtures/harness/gpu/device.hpp"
 #include "fixtures/harness/running_case.hpp"
-#include "src/stack/diagnosis.hpp"
-#include "src/stack/json.hpp"
-#include "src/stack/system/process.hpp"
+#include "fixtures/harness/workshop.hpp"
 #include "src/stack/text.hpp"
+#include "src/stack/version.hpp"
 
 namespace cuconform {
 namespace {
-
-// Throws, with the tool's own first error.
-std::string output_of(const std::vector<std::string>& arguments) {
-  note_progress();
-  const ProcessResult result = run_process({arguments, std::chrono::seconds(profile().case_deadline_seconds)});
-  if (result.succeeded()) return result.output;
-  throw std::runtime_error(
-      fmt::format("{} {}: {}", arguments.front(), describe_end(result), first_compiler_error(result.output)));
-}
-
-// The diagnosis finds the tools, so that the suite tests the very ones that it names.
-const Json& toolchain() {
-  static const Json found = parse_json(
-      output_of({(this_program().parent_path() / "cuconform").string(), "build-inputs", build_folder().string()}),
-      "cuconform build-inputs");
-  return found;
-}
-
-class Workshop {
- public:
-  std::string path(const std::string& file) const { return (folder_.path() / file).string(); }
-
-  static void nvcc(std::vector<std::string> arguments) {
-    const std::string host_compiler = toolchain().at("host_compiler_option");
-    if (!host_compiler.empty()) arguments.insert(arguments.begin(), {"-ccbin", host_compiler});
-    arguments.insert(arguments.begin(), toolchain().at("nvcc").get<std::string>());
-    output_of(arguments);
-  }
-
-  // In two steps, as a build system does it.
-  std::string build(const std::string& source, const std::vector<std::string>& flags = {}) const {
-    write_file(path("program.cu"), source);
-    for (std::vector<std::string> step : {std::vector<std::string>{"-c", path("program.cu"), "-o", path("program.o")},
-                                          std::vector<std::string>{path("program.o"), "-o", path("program")}}) {
-      step.insert(step.end(), flags.begin(), flags.end());
-      nvcc(step);
-    }
-    return path("program");
-  }
-
- private:
-  TemporaryFolder folder_;
-};
 
 void expect_output(const std::string& output, const GeneratedProgram& program) {
   const std::vector<std::string> actual = split_lines(output);
@@ -92,11 +48,8 @@ CONFORMANCE_CASE("toolchain.compile", generated_program_builds, Traits().smoke()
 }
 
 CONFORMANCE_CASE("toolchain.execute", generated_kernel_runs, Traits()) {
-  // For a GPU that it does not know, nvcc's default target brings PTX, which the driver compiles.
-  const std::string target = fmt::format("sm_{}", capability());
-  const bool known = contains(output_of({toolchain().at("nvcc"), "--help"}), "'" + target + "'");
-  note_detail(known ? "Built for " + target : "Built for nvcc's default target, as it does not know " + target);
-  const std::vector<std::string> flags(known ? 1 : 0, "-arch=" + target);
+  const Words flags = architecture_flags(capability());
+  note_detail("Built with " + join(flags, " "));
   const GeneratedProgram program = generate_program(inputs(), 40, 1000);
   expect_output(output_of({Workshop().build(program.source, flags), std::to_string(device_index())}), program);
 }
