@@ -7,52 +7,11 @@
 #include <cmath>
 
 #include "src/stack/text.hpp"
-#include "src/verdict/report/markup.hpp"
+#include "src/verdict/report/chart.hpp"
 #include "src/verdict/report/wording.hpp"
 
 namespace cuconform {
 namespace {
-
-// Rows of marks over one axis. A place on the axis runs from 0 to 1.
-class Chart {
- public:
-  void add_row(const std::string& label, const std::string& figure, const std::string& style) {
-    top_ += kRowHeight;
-    marks_ += text(kLeft - 10, top_ + 14, "end", label) + text(kLeft + kWidth + 10, top_ + 14, "start", figure, style);
-  }
-
-  void add_bar(double from, double to, double height, const std::string& style) {
-    marks_ += fmt::format(R"(<rect class="{}" x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}"/>)", style, x(from),
-                          top_ + 19 - 17 * height, std::max(x(to) - x(from), 2.0), 17 * height);
-  }
-
-  std::string svg(const std::vector<std::pair<double, std::string>>& ticks, const std::string& caption) const {
-    if (marks_.empty()) return "";
-    const int bottom = top_ + kRowHeight;
-    std::string axis;
-    for (const auto& [place, label] : ticks) {
-      axis +=
-          fmt::format(R"(<path d="M{:.1f} 0V{}"/>)", x(place), bottom) + text(x(place), bottom + 14, "middle", label);
-    }
-    return fmt::format(R"(<svg viewBox="0 0 1080 {}" role="img">{}{}</svg>)", bottom + 20, axis, marks_) +
-           element("figcaption", caption);
-  }
-
- private:
-  static constexpr int kLeft = 370;
-  static constexpr int kWidth = 520;
-  static constexpr int kRowHeight = 22;
-
-  static double x(double place) { return kLeft + kWidth * std::clamp(place, 0.0, 1.0); }
-  static std::string text(double x, int y, const char* anchor, const std::string& words,
-                          const std::string& style = "") {
-    return fmt::format(R"(<text x="{:.1f}" y="{}" text-anchor="{}" class="{}">{}</text>)", x, y, anchor, style,
-                       escape_markup(words));
-  }
-
-  int top_ = -kRowHeight;
-  std::string marks_;
-};
 
 constexpr int kBins = 50;
 constexpr int kFirstBinPastTheBound = 40;
