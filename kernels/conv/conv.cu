@@ -1,5 +1,6 @@
 #include "fixtures/gpu/launch.cuh"
 #include "kernels/conv/conv.hpp"
+#include "kernels/conv/plain.cuh"
 
 namespace cuconform {
 namespace kernels {
@@ -18,18 +19,8 @@ int64_t first_kept(int64_t window, ConvExtent extent) {
 template <typename Real>
 __global__ void conv2_kernel(const Real* image, Size2 image_size, const Real* filter, Size2 filter_size, Size2 first,
                              Real* output, Size2 output_size) {
-  const int64_t index = gpu::flat_index();
-  if (index >= output_size.rows * output_size.columns) return;
-  Real sum = 0;
-  for (int64_t j = 0; j < filter_size.columns; ++j) {
-    const int64_t column = first.columns + index / output_size.rows - j;
-    for (int64_t i = 0; i < filter_size.rows; ++i) {
-      const int64_t row = first.rows + index % output_size.rows - i;
-      if (row < 0 || row >= image_size.rows || column < 0 || column >= image_size.columns) continue;
-      sum += filter[i + j * filter_size.rows] * image[row + column * image_size.rows];
-    }
-  }
-  output[index] = sum;
+  plain::conv2(image, image_size.rows, image_size.columns, filter, filter_size.rows, filter_size.columns, first.rows,
+               first.columns, output, output_size.rows, output_size.columns);
 }
 
 }  // namespace
@@ -38,13 +29,16 @@ Size2 conv2_size(Size2 image, Size2 filter, ConvExtent extent) {
   return {kept(image.rows, filter.rows, extent), kept(image.columns, filter.columns, extent)};
 }
 
+Size2 conv2_start(Size2 filter, ConvExtent extent) {
+  return {first_kept(filter.rows, extent), first_kept(filter.columns, extent)};
+}
+
 template <typename Real>
 void conv2(const Real* image, Size2 image_size, const Real* filter, Size2 filter_size, ConvExtent extent,
            Real* output) {
   const Size2 size = conv2_size(image_size, filter_size, extent);
-  const Size2 first = {first_kept(filter_size.rows, extent), first_kept(filter_size.columns, extent)};
   gpu::launch(conv2_kernel<Real>, gpu::flat_grid(size.rows * size.columns), image, image_size, filter, filter_size,
-              first, output, size);
+              conv2_start(filter_size, extent), output, size);
 }
 
 template void conv2(const float*, Size2, const float*, Size2, ConvExtent, float*);

@@ -2,35 +2,15 @@
 
 #include "fixtures/gpu/launch.cuh"
 #include "kernels/fft/fft.hpp"
+#include "kernels/fft/plain.cuh"
 
 namespace cuconform {
 namespace kernels {
 namespace {
 
-__device__ void turn(float half_turns, float* sine, float* cosine) { sincospif(half_turns, sine, cosine); }
-__device__ void turn(double half_turns, double* sine, double* cosine) { sincospi(half_turns, sine, cosine); }
-
-// One radix-2 stage of Stockham's transform, which needs no bit reversal: it joins transforms of `done` points.
 template <typename Real>
 __global__ void fft_stage(const Real* from, Real* to, int64_t half, int64_t done, int64_t butterflies, int sign) {
-  const int64_t index = gpu::flat_index();
-  if (index >= butterflies) return;
-  const int64_t first = index / half * 2 * half;
-  const int64_t butterfly = index % half;
-  const int64_t bin = butterfly % done;
-  Real sine;
-  Real cosine;
-  turn(static_cast<Real>(sign * bin) / static_cast<Real>(done), &sine, &cosine);
-  const Real* even = from + 2 * (first + butterfly);
-  const Real* odd = even + 2 * half;
-  const Real turned_real = odd[0] * cosine - odd[1] * sine;
-  const Real turned_imaginary = odd[0] * sine + odd[1] * cosine;
-  Real* low = to + 2 * (first + 2 * butterfly - bin);
-  Real* high = low + 2 * done;
-  low[0] = even[0] + turned_real;
-  low[1] = even[1] + turned_imaginary;
-  high[0] = even[0] - turned_real;
-  high[1] = even[1] - turned_imaginary;
+  plain::fft_stage(from, to, half, done, butterflies, sign);
 }
 
 }  // namespace

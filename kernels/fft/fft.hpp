@@ -10,5 +10,13 @@ namespace kernels {
 template <typename Real>
 void fft(const Real* input, Real* output, Real* scratch, int64_t length, int64_t batch, int sign);
 
+namespace tuned {
+
+// One pass over memory, with no use of `scratch`, for lengths from 2 to 4096. Others go to the plain kernel.
+template <typename Real>
+void fft(const Real* input, Real* output, Real* scratch, int64_t length, int64_t batch, int sign);
+
+}  // namespace tuned
+
 }  // namespace kernels
 }  // namespace cuconform

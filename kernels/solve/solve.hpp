@@ -10,5 +10,13 @@ namespace kernels {
 template <typename Real>
 void solve(Real* a, Real* b, int* info, int n, int64_t batch);
 
+namespace tuned {
+
+// Up to n = 32 a system stays in registers, and A is only read. Larger ones go to the plain kernel.
+template <typename Real>
+void solve(Real* a, Real* b, int* info, int n, int64_t batch);
+
+}  // namespace tuned
+
 }  // namespace kernels
 }  // namespace cuconform
