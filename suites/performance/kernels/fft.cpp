@@ -1,0 +1,39 @@
+#include "kernels/fft/fft.hpp"
+
+#include "fixtures/gpu/cufft.hpp"
+#include "fixtures/harness/gpu/loaded_libraries.hpp"
+#include "fixtures/reference/fft.hpp"
+#include "suites/performance/kernels/beside_peer.hpp"
+
+namespace cuconform {
+namespace {
+
+const VersionQuery kVersion("cufft", version_by_property<cufftGetProperty>);
+
+CONFORMANCE_CASE(kKernelsGroup, fft1024, Traits()) {
+  constexpr Type kType = Type::kC32;
+  constexpr int kLength = 1024;
+  const int64_t bytes_each = 2 * kLength * element_bytes(kType);
+  const int64_t batch = items_that_fit(131'072, bytes_each);
+  const Stretch stretch = Stretch::within(batch, 101);
+  const Layout layout = Layout::dense({kLength, stretch.unstretched(batch)});
+  const Values signals = inputs().values(kType, layout.count());
+  const Values spectra = reference::fft(kType, signals, {kLength}, reference::Direction::kForward);
+  const NormwiseBound bound = fft_bound(kType, {kLength}, kLength);
+  const DeviceArray input(kType, layout, signals, stretch);
+  const DeviceArray output(kType, layout, {}, stretch);
+
+  gpu::FftPlan plan;
+  GPU_CHECK(cufftPlan1d(plan.put(), kLength, CUFFT_C2C, static_cast<int>(batch)));
+  const double peer_seconds =
+      seconds_per_run([&] { GPU_CHECK(cufftExecC2C(plan, input.data(), output.data(), CUFFT_FORWARD)); }, "cufft");
+  EXPECT_MATCH(is_normwise_within(output.read(), spectra, bound)) << "in cuFFT's output";
+
+  output.reset();
+  time_beside_peer([&] { kernels::tuned::fft<float>(input.data(), output.data(), nullptr, kLength, batch, -1); },
+                   1.0 * batch * bytes_each, peer_seconds);
+  EXPECT_MATCH(is_normwise_within(output.read(), spectra, bound));
+}
+
+}  // namespace
+}  // namespace cuconform

@@ -1,0 +1,2 @@
+cuconform_program(performance-kernels LIBRARIES cublas cufft cudnn LINK kernels)
+cuconform_group(performance.kernels EXCLUSIVE)
