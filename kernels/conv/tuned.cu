@@ -156,8 +156,10 @@ void launch_conv2(Problem<Real> problem) {
               {problem.tiles_down * blocks_for(problem.output_size.columns, S::kColumns), S::kThreads}, problem);
 }
 
-template <int kSide>
-using Square = Shape<kSide, kSide, 32, 8, 4>;
+// The first two are the quickest of nine shapes on an H100.
+using Three = Shape<3, 3, 32, 4, 4>;
+using Five = Shape<5, 5, 64, 2, 8>;
+using Any = Shape<5, 5, 32, 4, 4>;
 using Line = Shape<13, 1, 256, 1, 1>;
 
 }  // namespace
@@ -175,9 +177,9 @@ void conv2(const Real* image, Size2 image_size, const Real* filter, Size2 filter
                                  0};
   const auto is_square = [&](int side) { return filter_size.rows == side && filter_size.columns == side; };
   if (problem.output_size.columns == 1) return launch_conv2<Real, Line, false>(problem);
-  if (is_square(3)) return launch_conv2<Real, Square<3>, true>(problem);
-  if (is_square(5)) return launch_conv2<Real, Square<5>, true>(problem);
-  launch_conv2<Real, Square<5>, false>(problem);
+  if (is_square(3)) return launch_conv2<Real, Three, true>(problem);
+  if (is_square(5)) return launch_conv2<Real, Five, true>(problem);
+  launch_conv2<Real, Any, false>(problem);
 }
 
 template void conv2(const float*, Size2, const float*, Size2, ConvExtent, float*);
