@@ -1,10 +1,14 @@
 # The top project is C++ only, so that it configures and builds on a machine whose CUDA stack is broken.
 # Whatever needs nvcc or NVIDIA's headers is the child project in suites/; see cmake/suites.cmake.
 cmake_minimum_required(VERSION 3.25)
+if(CMAKE_HOST_WIN32)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "MSVC's default, Debug, refuses the /O2 that the references need")
+endif()
 project(cuconform VERSION 0.1.0 LANGUAGES CXX)
 
 option(CUCONFORM_BUILD_SUITES "Build the conformance suites and register them with CTest" ON)
 option(CUCONFORM_BUILD_TESTS "Build the project's own tests, which need no GPU" OFF)
+option(CUCONFORM_STANDALONE "Link the C++ libraries into cuconform, so that it is one file" OFF)
 option(CUCONFORM_WARNINGS_AS_ERRORS "Treat compiler warnings as errors" OFF)
 
 set(CUCONFORM_SOURCE_DIR "${PROJECT_SOURCE_DIR}")
@@ -25,3 +29,4 @@ elseif(CUCONFORM_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+include(cmake/install.cmake)

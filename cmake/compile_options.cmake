@@ -33,12 +33,25 @@ set(CMAKE_JOB_POOL_COMPILE compilers)
 
 include_directories("${CUCONFORM_SOURCE_DIR}")
 
+if(WIN32)
+  add_compile_definitions(NOMINMAX WIN32_LEAN_AND_MEAN _CRT_SECURE_NO_WARNINGS _USE_MATH_DEFINES)
+  # The C++ runtime is linked in, so that a program is one file.
+  set(CMAKE_MSVC_RUNTIME_LIBRARY MultiThreaded)
+endif()
+
 # Most of the code waits for a GPU or a child process, so it is built for a short build time.
 # Targets that do arithmetic add CUCONFORM_FAST.
 if(MSVC)
-  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:/W3;/utf-8;/bigobj>")
+  # 4244, 4267 and 4305 are gcc's -Wconversion, which is off too.
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:/W3;/wd4244;/wd4267;/wd4305;/permissive-;/utf-8;/bigobj>")
   set(CUCONFORM_FAST /O2)
 else()
   add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers>")
   set(CUCONFORM_FAST -O3 -ffp-contract=off)
+  if(MINGW)
+    add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wa,-mbig-obj>")
+    add_link_options(-static)
+  elseif(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+    add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wno-psabi>")
+  endif()
 endif()

@@ -10,7 +10,7 @@ macro(cuconform_dependency name version target)
   if(CUCONFORM_DEPENDENCY_SOURCES)
     string(TOUPPER ${name} upper_name)
     set(FETCHCONTENT_SOURCE_DIR_${upper_name} "${CUCONFORM_DEPENDENCY_SOURCES}/${name}")
-  else()
+  elseif(NOT CUCONFORM_STANDALONE) # a distribution's copies are shared libraries
     find_package(${name} ${version} CONFIG QUIET)
   endif()
   if(TARGET ${target})
@@ -25,6 +25,9 @@ macro(cuconform_dependency name version target)
   else()
     FetchContent_Declare(${name} URL ${dependency_URL} URL_HASH SHA256=${dependency_SHA256} SYSTEM)
     FetchContent_MakeAvailable(${name})
+    # Only what a program links is built.
+    FetchContent_GetProperties(${name} SOURCE_DIR dependency_source)
+    set_property(DIRECTORY "${dependency_source}" PROPERTY EXCLUDE_FROM_ALL ON)
   endif()
 endmacro()
 

@@ -32,6 +32,9 @@ block()
   json_string(host_compiler "${CMAKE_CUDA_HOST_COMPILER}")
   file(WRITE "${PROJECT_BINARY_DIR}/suite.json" "{\"preset\": ${preset}, \"profile\": ${profile}, \"nvcc\": ${nvcc}, \
 \"host_compiler\": ${host_compiler}, \"groups\": [${groups}\n]}\n")
+  # An installed suite tests the toolchain of the machine that it runs on.
+  file(WRITE "${PROJECT_BINARY_DIR}/installed/suite.json" "{\"installed\": true, \"preset\": ${preset}, \
+\"profile\": \"profile.json\", \"nvcc\": \"\", \"host_compiler\": \"\", \"groups\": [${groups}\n]}\n")
 
   # What the child takes over: the settings, and the C++ libraries that this project has built or found.
   set(settings "")

@@ -4,6 +4,7 @@ cmake_path(GET CMAKE_CURRENT_LIST_DIR PARENT_PATH CUCONFORM_SOURCE_DIR)
 file(READ "${CMAKE_BINARY_DIR}/inputs.json" inputs)
 
 string(JSON nvcc GET "${inputs}" nvcc)
+cmake_path(SET nvcc "${nvcc}") # with forward slashes
 set(CMAKE_CUDA_COMPILER "${nvcc}" CACHE FILEPATH "")
 string(JSON capabilities GET "${inputs}" capabilities)
 string(REGEX MATCHALL "[0-9]+" capabilities "${capabilities}")
@@ -20,7 +21,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}/../bin>")
 
 # The suites must get the libraries that the user's own programs get, so the loader is not steered,
 # except to folders without which it would find nothing.
-set(CMAKE_SKIP_BUILD_RPATH ON)
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 if(NOT WIN32)
   add_link_options(LINKER:--enable-new-dtags LINKER:--allow-shlib-undefined)
   string(JSON run_path GET "${inputs}" run_path)
@@ -31,9 +32,8 @@ if(NOT WIN32)
       list(APPEND run_path "${folder}")
     endif()
   endforeach()
-  foreach(folder IN LISTS run_path)
-    add_link_options("LINKER:-rpath,${folder}")
-  endforeach()
+  # The first is where they lie once installed.
+  set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib" ${run_path})
 endif()
 
 foreach(library cublas cublasLt cufft cusolver cudnn tensorrt)
@@ -41,6 +41,8 @@ foreach(library cublas cublasLt cufft cusolver cudnn tensorrt)
   if(NOT missing)
     string(JSON include GET "${found}" include)
     string(JSON link GET "${found}" link)
+    cmake_path(SET include "${include}")
+    cmake_path(SET link "${link}")
     add_library(nvidia::${library} UNKNOWN IMPORTED)
     set_target_properties(nvidia::${library} PROPERTIES
       IMPORTED_LOCATION "${link}" INTERFACE_INCLUDE_DIRECTORIES "${include}")
@@ -66,6 +68,9 @@ add_library(gpu_harness STATIC ${sources})
 target_include_directories(gpu_harness SYSTEM PUBLIC ${CUCONFORM_BASE_INCLUDES})
 target_compile_definitions(gpu_harness PUBLIC ${CUCONFORM_BASE_DEFINITIONS})
 target_link_libraries(gpu_harness PUBLIC ${CUCONFORM_BASE_LIBRARIES} runtime Threads::Threads ${CMAKE_DL_LIBS})
+if(MSVC)
+  target_sources(gpu_harness INTERFACE ../src/stack/system/utf8.manifest)
+endif()
 
 function(add_suite_program program)
   list(TRANSFORM ${program}_LIBRARIES PREPEND nvidia:: OUTPUT_VARIABLE libraries)

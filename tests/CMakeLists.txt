@@ -5,9 +5,18 @@ target_compile_definitions(test_support PRIVATE
   CUCONFORM_PROGRAM="$<TARGET_FILE:cuconform>" CUCONFORM_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(test_support PUBLIC cuconform_stack GTest::gmock_main)
 
+if(WIN32)
+  # These need sh, symbolic links or GNU tar throughout.
+  set(not_for_this_system diagnosis/probes_test.cpp run/bundle_test.cpp)
+else()
+  set(not_for_this_system diagnosis/windows_test.cpp)
+endif()
+list(TRANSFORM not_for_this_system PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/")
+
 # Makes the *_test.cpp files of the calling folder one program, whose tests carry the label NAME.
 function(cuconform_test_program name)
   file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
+  list(REMOVE_ITEM sources ${not_for_this_system})
   add_executable(${name}_tests ${sources})
   target_link_libraries(${name}_tests PRIVATE test_support ${ARGN})
   add_dependencies(${name}_tests cuconform)

@@ -24,3 +24,16 @@ choose_preset() {
   done
   if has_trace_of_nvidia "$root"; then echo native; else echo build-host; fi
 }
+
+# Takes a preset, ROOT and what `uname -m` prints. The run judges this too, but only after a long build.
+is_for_this_machine() {
+  local chosen
+  chosen=$(choose_preset "$2")
+  case $1 in
+    # A container may hide which Jetson it is.
+    jetson-*) [[ $3 == aarch64 && ($chosen == "$1" || $chosen != jetson-*) ]] ;;
+    linux-x86_64) [[ $3 == x86_64 ]] ;;
+    linux-sbsa) [[ $3 == aarch64 ]] ;;
+    windows-*) false ;;
+  esac
+}

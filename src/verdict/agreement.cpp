@@ -26,6 +26,14 @@ std::vector<std::string> below_baseline(const Result& result) {
   return lines;
 }
 
+// A fact that is not reported shows a broken stack, and not another kind of machine.
+std::vector<std::string> signs_of_another_platform(const Profile& profile, std::vector<Fact> facts) {
+  const std::vector<std::string> names = {"os", "architecture", "gpu_capability"};
+  const auto says_nothing = [&](const Fact& fact) { return fact.value.empty() || !has(names, fact.name); };
+  facts.erase(std::remove_if(facts.begin(), facts.end(), says_nothing), facts.end());
+  return unmet(profile.expect, facts);
+}
+
 bool has_lower(const std::map<std::string, double>& agreed, const std::map<std::string, double>& used) {
   return std::any_of(agreed.begin(), agreed.end(), [&](const auto& entry) {
     return used.count(entry.first) == 0 || used.at(entry.first) < entry.second;
@@ -63,8 +71,18 @@ void judge_by_profile(Result& result, const std::string& day) {
   for (CaseRecord& record : result.cases) apply_waivers(record, result.profile, facts, day);
 
   std::vector<Finding>& findings = result.findings;
-  const auto from_earlier_judging = [](const Finding& finding) { return finding.code == "profile-unmet"; };
+  const auto from_earlier_judging = [](const Finding& finding) {
+    return finding.code == "profile-unmet" || finding.code == "wrong-platform";
+  };
   findings.erase(std::remove_if(findings.begin(), findings.end(), from_earlier_judging), findings.end());
+  if (const std::vector<std::string> signs = signs_of_another_platform(result.profile, facts); !signs.empty()) {
+    findings.insert(
+        findings.begin(),
+        {"wrong-platform", Severity::kError,
+         fmt::format("The profile {} is for another kind of machine", result.profile.name), join(signs, "\n"),
+         "Run scripts/run with no preset, which picks this machine's, or choose another profile."});
+    return;
+  }
   // With no working GPU most facts are missing, and the cause is already named.
   if (blocker(findings, {"gpu"}) != nullptr) return;
   std::vector<std::string> lines = unmet(result.profile.expect, facts);

@@ -39,8 +39,11 @@ std::string library_version(const Source& from, const std::string& name) {
 
 #define READ(value) [](const Source& from, const std::string&) -> std::string { return value; }
 const std::vector<Kind> kKinds = {
+    {"os", Form::kText, Drafted::kExactly, false, READ(from.snapshot.host.os)},
+    {"architecture", Form::kText, Drafted::kExactly, false, READ(from.snapshot.host.architecture)},
     {"gpu_count", Form::kCount, Drafted::kExactly, false, READ(count(from.snapshot.driver.gpus.size()))},
     {"gpu_model", Form::kText, Drafted::kExactly, true, READ(from.gpu.name)},
+    {"gpu_capability", Form::kVersion, Drafted::kExactly, true, READ(from.gpu.capability.text())},
     {"gpu_memory_mib", Form::kCount, Drafted::kAtLeast, true, READ(count(from.gpu.memory_mib))},
     {"vbios", Form::kHexVersion, Drafted::kAtLeast, true, READ(from.managed.vbios)},
     {"ecc", Form::kText, Drafted::kExactly, true, READ(from.managed.ecc)},

@@ -1,12 +1,15 @@
 // Stands in for libcuda, NVML and the libraries. The variable MOCK holds words that say how it behaves, and a
 // library's version is that of its file's name.
 
+#ifndef _WIN32
 #include <dlfcn.h>
-#include <unistd.h>
+#endif
 
+#include <chrono>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <thread>
 
 namespace {
 
@@ -15,6 +18,10 @@ bool told(const char* word) {
   return words != nullptr && std::strstr(words, word) != nullptr;
 }
 
+#ifdef _WIN32
+// The name of a DLL holds no whole version.
+int version_part(int, int*) { return 1; }
+#else
 int version_part(int index, int* value) {
   Dl_info info{};
   dladdr(reinterpret_cast<void*>(&told), &info);
@@ -24,6 +31,7 @@ int version_part(int index, int* value) {
   std::free(file);
   return 0;
 }
+#endif
 
 template <typename Value>
 int give(Value* out, Value value) {
@@ -43,7 +51,7 @@ extern "C" {
 int cuInit(unsigned) {
   if (told("driver-crashes")) std::abort();
   if (told("driver-exits")) std::exit(0);
-  if (told("driver-hangs")) sleep(600);
+  if (told("driver-hangs")) std::this_thread::sleep_for(std::chrono::minutes(10));
   const char* mask = std::getenv("CUDA_VISIBLE_DEVICES");
   if (told("stub")) return 34;
   return told("no-gpu") || (mask != nullptr && mask[0] != '0') ? 100 : 0;
@@ -62,6 +70,7 @@ int nvmlInit_v2() {
   if (told("nvml-crashes")) std::abort();
   return told("no-gpu") || told("stub") ? 9 : 0;
 }
+int nvmlSystemGetDriverVersion(char* text, int size) { return give_text(text, size, "550.54.14"); }
 int nvmlDeviceGetCount_v2(unsigned* count) { return give(count, 1U); }
 int nvmlDeviceGetHandleByIndex_v2(unsigned, void**) { return 0; }
 // The address follows 16 letters and five numbers.

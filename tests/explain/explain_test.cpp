@@ -5,6 +5,7 @@
 #include <random>
 
 #include "src/stack/text.hpp"
+#include "tests/support/needs_posix.hpp"
 #include "tests/support/program.hpp"
 
 namespace cuconform {
@@ -157,6 +158,7 @@ TEST(ExplainCommand, PrintsJsonAndFailsOnAnError) {
 }
 
 TEST(ExplainCommand, ReadsStandardInput) {
+  NEEDS_POSIX();
   const std::string program = test::cuconform_command({}).arguments[0];
   const ProcessResult result = run_process({{"sh", "-c", "echo 'CUDA error 804' | \"$0\" explain -", program}});
   EXPECT_THAT(result.output, HasSubstr("error forward-compat-unsupported"));

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "tests/inspect/made_files.hpp"
+#include "tests/support/needs_posix.hpp"
 #include "tests/support/program.hpp"
 
 namespace cuconform::test {
@@ -54,6 +55,7 @@ TEST_F(InspectCommand, RefusesBadInput) {
   expect_end(inspect(file, {"--driver", "12.4"}), 2, HasSubstr("such as 550.54"));
   expect_end(run_cuconform({"inspect", path("missing")}), 2, HasSubstr("cannot read"));
   expect_end(run_cuconform({"inspect", path("")}), 2, HasSubstr("is a folder"));
+  NEEDS_POSIX();
   expect_end(run_cuconform({"inspect", "/dev/null"}), 2, HasSubstr("is a pipe or a device"));
   fs::resize_file(path("file"), (uint64_t{16} << 30) + 1);
   expect_end(run_cuconform({"inspect", path("file")}), 2, HasSubstr("limit of 16 GiB"));

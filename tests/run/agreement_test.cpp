@@ -64,6 +64,36 @@ TEST(Expectation, IsJudgedOnEachGpuAndNamesWhatFallsShort) {
   }
 }
 
+TEST(Expectation, OfAnotherPlatformIsSaidBeforeWhatFollowsFromIt) {
+  const auto codes_with = [](const std::string& preset) {
+    Result result = two_gpu_run();
+    result.profile = read_profile(test_file("../presets/profiles/" + preset + ".json"));
+    result.findings = {{"no-kernel-image", Severity::kError, "No code for this GPU", "", "A flag", {"gpu"}}};
+    judge_by_profile(result, "2027-01-01");
+    judge_by_profile(result, "2027-01-02");
+    std::vector<std::string> codes;
+    for (const Finding& finding : result.findings) codes.push_back(finding.code);
+    return join(codes, " ");
+  };
+  for (const char* preset :
+       {"jetson-nano", "jetson-tx2", "jetson-xavier", "jetson-orin", "jetson-thor", "linux-sbsa", "windows-msvc"}) {
+    EXPECT_EQ(codes_with(preset), "wrong-platform no-kernel-image") << preset;
+  }
+  for (const char* preset : {"native", "build-host", "linux-x86_64"}) EXPECT_EQ(codes_with(preset), "no-kernel-image");
+}
+
+TEST(Expectation, OfAJetsonWhoseDriverIsBrokenIsNotCalledAnotherPlatform) {
+  Result result = two_gpu_run();
+  Json snapshot = *result.snapshot;
+  snapshot["host"]["architecture"] = "aarch64";
+  snapshot["driver"]["gpus"] = snapshot["executions"] = Json::array();
+  result.snapshot = std::make_shared<const Json>(snapshot);
+  result.profile = read_profile(test_file("../presets/profiles/jetson-nano.json"));
+  result.findings = {{"no-gpu", Severity::kError, "No GPU", "", "", {"gpu"}}};
+  judge_by_profile(result, "2027-01-01");
+  EXPECT_EQ(result.findings.size(), 1U);
+}
+
 TEST(Baseline, FailsTheGpuThatLiesBelowIt) {
   const std::string baseline = R"("speed_baseline": {"performance.copy": 100})";
   EXPECT_EQ(unmet_by_run(baseline), "performance.copy on GPU 1 reaches 94.0% of its baseline, and must reach 95.0%");

@@ -9,7 +9,7 @@ MockRun::MockRun(const std::vector<std::string>& groups, const std::function<voi
                  std::optional<int> device)
     : device_(device) {
   fs::create_directories(program().parent_path());
-  fs::create_symlink(MOCK_SUITE, program());
+  fs::copy(MOCK_SUITE, program(), kOnWindows ? fs::copy_options::none : fs::copy_options::create_symlinks);
   write_file(build_.path() / "suite.json",
              R"({"preset": "mock", "profile": "", "nvcc": "", "host_compiler": "", "groups": []})");
   RunPlan plan;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "src/stack/system/platform.hpp"
 #include "src/verdict/run/run_folder.hpp"
 #include "tests/support/program.hpp"
 
@@ -20,7 +21,7 @@ class MockRun {
   Result result() const;
 
   const RunFolder& folder() const { return folder_; }
-  fs::path program() const { return build_.path() / "bin" / "mock"; }
+  fs::path program() const { return build_.path() / "bin" / program_file_name("mock"); }
 
  private:
   std::optional<int> device_;

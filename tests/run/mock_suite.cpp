@@ -1,17 +1,33 @@
 // A suite program with the real harness and no GPU, whose groups misbehave in each way that a real one can.
 
 #include <gtest/gtest.h>
-#include <unistd.h>
 
 #include <csignal>
 #include <cstdlib>
+#include <thread>
 
 #include "fixtures/harness/cases.hpp"
 #include "fixtures/harness/runner.hpp"
 #include "fixtures/harness/running_case.hpp"
 
+#ifdef _WIN32
+#include <process.h>
+#include <windows.h>
+#else
+#include <unistd.h>
+#endif
+
 namespace cuconform {
 namespace {
+
+void crash(int signal) {
+#ifdef _WIN32
+  TerminateProcess(GetCurrentProcess(), signal == SIGFPE ? EXCEPTION_INT_DIVIDE_BY_ZERO : EXCEPTION_ACCESS_VIOLATION);
+#else
+  std::signal(signal, SIG_DFL);  // a sanitizer would catch it, and exit
+  std::raise(signal);
+#endif
+}
 
 bool context_is_lost = false;
 
@@ -30,7 +46,7 @@ void add_group(const std::string& name, const std::function<void()>& odd, Traits
 
 void crash_where_a_defect_gives(int signal) {
   expect_known_crash("It divides by zero", "CUDA 99", signal);
-  std::raise(SIGFPE);
+  crash(SIGFPE);
 }
 
 const CaseTable kCases([] {
@@ -44,21 +60,23 @@ const CaseTable kCases([] {
   add_group("throws", [] { throw std::runtime_error("a bad status"); });
   add_group("crashes", [] {
     note_routine("mockSum");
-    std::raise(SIGSEGV);
+    crash(SIGSEGV);
   });
-  add_group("killed", [] { std::raise(SIGKILL); });
   add_group("exits", [] { std::_Exit(0); });
-  add_group("hangs", [] { pause(); });
-  add_group("crashes_at_exit", [] { std::atexit([] { std::raise(SIGSEGV); }); });
+  add_group("hangs", [] { std::this_thread::sleep_for(std::chrono::hours(1)); });
+  add_group("crashes_at_exit", [] { std::atexit([] { crash(SIGSEGV); }); });
   add_group("loses_context", [] {
     context_is_lost = true;
     ADD_FAILURE() << "an illegal address";
   });
+#ifndef _WIN32
+  add_group("killed", [] { std::raise(SIGKILL); });
   add_group("kills_supervisor", [] {
     usleep(200'000);  // so that the first case's record is on disk
     kill(getppid(), SIGKILL);
     std::_Exit(0);
   });
+#endif
   add_group("skips", [] { GTEST_SKIP(); });
   add_group("unsupported", [] { require(false, "a newer GPU"); });
   add_group("blocked", [] { block_case({"no-kernel-image", Severity::kError, "No code for this GPU", "", "A flag"}); });

@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "tests/run/mock_run.hpp"
+#include "tests/support/needs_posix.hpp"
 
 namespace cuconform::test {
 namespace {
@@ -43,7 +44,6 @@ INSTANTIATE_TEST_SUITE_P(
         {"wrong", kOddFails, Verdict::kFail, "expected 4104, got 4096"},
         {"throws", kOddFails, Verdict::kFail, "a bad status"},
         {"crashes", kOddFails, Verdict::kFail, R"("routine":"mockSum")"},
-        {"killed", kOddFails, Verdict::kFail, "signal 9"},
         {"exits", kOddFails, Verdict::kFail, ""},
         {"hangs", kOddFails, Verdict::kFail, ""},
         {"loses_context", kOddFails, Verdict::kFail, "an illegal address"},
@@ -55,11 +55,20 @@ INSTANTIATE_TEST_SUITE_P(
         {"defect", "before=pass odd=known-defect after=pass", Verdict::kPass, "CUDA 99"},
         {"defect_and_more", kOddFails, Verdict::kFail, "past the end"},
         {"listed_crash", "before=pass odd=known-defect after=pass", Verdict::kPass, "CUDA 99"},
-        {"other_crash", kOddFails, Verdict::kFail, "signal 8"},
+        {"other_crash", kOddFails, Verdict::kFail, kOnWindows ? "a division by zero" : "signal 8"},
     }),
     [](const auto& named) { return named.param.group; });
 
+TEST(Supervisor, FailsACaseThatIsKilled) {
+  NEEDS_POSIX();
+  const MockRun run({"killed"});
+  EXPECT_FALSE(run.run_job("killed").succeeded());
+  EXPECT_EQ(outcomes(run.result()), kOddFails);
+  EXPECT_THAT(run.result().cases.at(1).message, HasSubstr("signal 9"));
+}
+
 TEST(Supervisor, ThatIsKilledLeavesAnIncompleteRun) {
+  NEEDS_POSIX();
   const MockRun run({"kills_supervisor"});
   EXPECT_EQ(run.run_job("kills_supervisor").end, ProcessResult::End::kSignalled);
   EXPECT_THAT(outcomes(run.result()), HasSubstr("odd=not-run"));
@@ -162,12 +171,14 @@ ProcessResult run_without_room(Command command) {
 }
 
 TEST(FullDisk, WhileCasesRunGivesNoPass) {
+  NEEDS_POSIX();
   const MockRun run({"healthy"});
   EXPECT_THAT(run_without_room(run.job_command("healthy")).output, HasSubstr("cannot write"));
   EXPECT_EQ(run.end().code, 1);
 }
 
 TEST(FullDisk, LeavesAResultWholeOrNotAtAll) {
+  NEEDS_POSIX();
   const MockRun run({"healthy"});
   run.run_job("healthy");
   const Command report = cuconform_command({"report", run.folder().path().string()});
@@ -184,7 +195,8 @@ TEST(Rerun, GivesTheSameInputs) {
   run.run_job("wrong");
   const Result result = run.result();
   EXPECT_EQ(result.cases.at(4).rerun,
-            "CUCONFORM_SEED=42 CUCONFORM_LEVEL=default build/mock/bin/mock --gtest_filter=mock.wrong.odd");
+            std::string(kOnWindows ? "cmake -E env " : "") +
+                "CUCONFORM_SEED=42 CUCONFORM_LEVEL=default build/mock/bin/mock --gtest_filter=mock.wrong.odd");
   Command alone = {{MOCK_SUITE, "--gtest_filter=mock.healthy.after"}};
   alone.environment = {{"CUCONFORM_SEED", "42"}};
   EXPECT_THAT(run_process(alone).output, HasSubstr(fmt::format("input = {:g}", result.cases[2].metrics.at("input"))));

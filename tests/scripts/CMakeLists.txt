@@ -1,1 +1,3 @@
-cuconform_test_program(scripts)
+if(NOT WIN32)
+  cuconform_test_program(scripts)
+endif()

@@ -45,5 +45,21 @@ TEST(ChoosePreset, IsAJetsonsOwnAndHasAProfile) {
   }
 }
 
+TEST(ChoosePreset, KnowsAPresetOfAnotherMachine) {
+  const TemporaryFolder plain, nano;
+  fs::create_directories(nano.path() / "proc/device-tree");
+  write_file(nano.path() / "proc/device-tree/compatible", "nvidia,tegra210");
+  const auto fits = [](const char* preset, const TemporaryFolder& root, const char* architecture) {
+    return run_process(
+               {{"bash", "-euc", R"(source "$0" && is_for_this_machine "$@")",
+                 test_file("../scripts/lib/choose_preset.sh").string(), preset, root.path().string(), architecture}})
+        .succeeded();
+  };
+  EXPECT_TRUE(fits("native", nano, "aarch64") && fits("jetson-nano", nano, "aarch64"));
+  EXPECT_TRUE(fits("linux-x86_64", plain, "x86_64") && fits("linux-sbsa", plain, "aarch64"));
+  EXPECT_FALSE(fits("jetson-orin", nano, "aarch64") || fits("jetson-nano", plain, "x86_64"));
+  EXPECT_FALSE(fits("linux-sbsa", plain, "x86_64") || fits("windows-msvc", plain, "x86_64"));
+}
+
 }  // namespace
 }  // namespace cuconform::test

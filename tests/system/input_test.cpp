@@ -6,6 +6,7 @@
 #include "src/stack/system/process.hpp"
 #include "src/stack/text.hpp"
 #include "src/stack/version.hpp"
+#include "tests/support/needs_posix.hpp"
 
 namespace cuconform {
 namespace {
@@ -38,6 +39,7 @@ TEST(Files, RefusesAFolderAndAFilePastTheLimit) {
 }
 
 TEST(Text, AShellReadsBackEveryQuotedWord) {
+  NEEDS_POSIX();
   std::mt19937 random(7);
   const std::string letters = "a '\"$`\\*;\n\xC3\xA9";
   for (int round = 0; round < 50; ++round) {

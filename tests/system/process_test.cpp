@@ -3,7 +3,10 @@
 #include <gmock/gmock.h>
 
 #include <csignal>
+#include <random>
 #include <thread>
+
+#include "src/stack/system/platform.hpp"
 
 namespace cuconform {
 namespace {
@@ -11,48 +14,68 @@ namespace {
 using End = ProcessResult::End;
 using std::chrono::milliseconds;
 
-TEST(Process, TellsAnExitStatusFromASignal) {
-  const ProcessResult exited = run_process({{"sh", "-c", "echo out; echo err >&2; exit 9"}});
+TEST(Process, TellsAnExitStatusFromACrash) {
+  const ProcessResult exited = run_process({{CHILD, "fail"}});
   EXPECT_EQ(exited.end, End::kExited);
-  EXPECT_EQ(exited.code, 9);
+  EXPECT_EQ(exited.code, SIGFPE);
   EXPECT_EQ(exited.output, "out\nerr\n");
-  const ProcessResult killed = run_process({{"sh", "-c", "kill -9 $$"}});
-  EXPECT_EQ(killed.end, End::kSignalled);
-  EXPECT_EQ(killed.code, SIGKILL);
+  const ProcessResult crashed = run_process({{CHILD, "crash"}});
+  EXPECT_EQ(crashed.end, End::kSignalled);
+  EXPECT_EQ(crashed.code, SIGFPE);
 }
 
 TEST(Process, ReportsAProgramThatIsNotThere) {
-  EXPECT_THAT(describe_end(run_process({{"/no/such/program"}})), testing::HasSubstr("could not be started"));
+  const ProcessResult result = run_process({{"/no/such/program"}});
+  // Under qemu, posix_spawn cannot pass its error on, and exits as POSIX allows.
+  if (result.end == End::kExited && result.code == 127) return;
+  EXPECT_THAT(describe_end(result), testing::HasSubstr("could not be started"));
 }
 
-TEST(Process, PassesArgumentsAndEnvironmentAsText) {
-  const Command command{{"sh", "-c", R"(echo "$0|$ADDED|${HOME-unset}")", "$(x) 'y'"},
-                        milliseconds(60000),
-                        {{"ADDED", "a b"}, {"HOME", std::nullopt}}};
-  EXPECT_EQ(run_process(command).output, "$(x) 'y'|a b|unset\n");
+TEST(Process, PassesEveryArgumentAsText) {
+  const std::vector<std::string> letters = {"a", " ", "\t", "'", "\"", "\\", "$", "%", "^", "&", "*", "\xE6\x97\xA5"};
+  std::mt19937 random(3);
+  Command command = {{CHILD, "arguments"}};
+  std::string expected;
+  for (int round = 0; round < 500; ++round) {
+    std::string word;
+    for (size_t length = random() % 6; length > 0; --length) word += letters[random() % letters.size()];
+    command.arguments.push_back(word);
+    expected += word + "|";
+  }
+  EXPECT_EQ(run_process(command).output, expected);
 }
 
-TEST(Process, KillsAHungProcessAndWhatItStarted) {
+TEST(Process, AddsAndRemovesVariables) {
+  const std::string inherited = kOnWindows ? "USERPROFILE" : "PATH";
+  Command command = {{CHILD, "variables", "ADDED", inherited}, milliseconds(60000), {{"ADDED", "a \xC3\xA9"}}};
+  EXPECT_EQ(run_process(command).output, "a \xC3\xA9|" + environment_variable(inherited).value() + "|");
+  command.environment[inherited] = std::nullopt;
+  EXPECT_EQ(run_process(command).output, "a \xC3\xA9|unset|");
+}
+
+TEST(Process, KillsWhatTheProcessStarted) {
   const TemporaryFolder folder;
   const fs::path mark = folder.path() / "survived";
-  const Command command{{"sh", "-c", R"((sleep 1; touch "$0") & wait)", mark.string()}, milliseconds(100)};
-  EXPECT_EQ(run_process(command).end, End::kTimedOut);
+  struct Enough : std::exception {};
+  Command command{{CHILD, "hang-with-child", mark.string()}};
+  command.on_line = [](const std::string&) -> bool { throw Enough(); };
+  EXPECT_THROW(run_process(command), Enough);
   std::this_thread::sleep_for(milliseconds(1500));
   EXPECT_FALSE(fs::exists(mark));
 }
 
 TEST(Process, OutputThatIsNoProgressDoesNotPutOffTheDeadline) {
-  EXPECT_EQ(run_process({{"yes"}, milliseconds(200), {}, [](const std::string&) { return false; }}).end,
+  EXPECT_EQ(run_process({{CHILD, "chatter"}, milliseconds(200), {}, [](const std::string&) { return false; }}).end,
             End::kTimedOut);
 }
 
-TEST(Process, DeliversALastLineThatHasNoNewline) {
+TEST(Process, DeliversLinesWithEitherEndingOrNone) {
   std::vector<std::string> lines;
-  run_process({{"printf", "a\\nb"}, milliseconds(60000), {}, [&](const std::string& line) {
+  run_process({{CHILD, "arguments", "a\r\nb\nc"}, milliseconds(60000), {}, [&](const std::string& line) {
                  lines.push_back(line);
                  return true;
                }});
-  EXPECT_THAT(lines, testing::ElementsAre("a", "b"));
+  EXPECT_THAT(lines, testing::ElementsAre("a", "b", "c|"));
 }
 
 }  // namespace

@@ -45,6 +45,13 @@ void remove_copy(std::vector<std::string>& copies, const std::string& path) {
   copies.erase(std::remove(copies.begin(), copies.end(), path), copies.end());
 }
 
+// On Windows the file to link lies in lib, and the one to load in bin.
+fs::path folder_of_dll(const Library& library) {
+  const auto named = [&](const std::string& copy) { return fs::path(copy).filename() == library.load_name; };
+  const std::string* copy = first_of(library.other_copies, named);
+  return fs::path(copy != nullptr ? *copy : library.link_file).parent_path();
+}
+
 }  // namespace
 
 void report_line(const std::string& json) {
@@ -61,7 +68,7 @@ Driver examine_driver(const Machine& machine) {
   }
   Paths folders = loader_folders(machine);
   append(folders, matching({machine.root}, {"usr/lib/wsl/lib", "usr/local/nvidia/lib*", "run/opengl-driver/lib"}));
-  for (const fs::path& copy : distinct(matching(folders, {"libcuda.so.1"}))) {
+  for (const fs::path& copy : distinct(matching(folders, {machine.windows ? "nvcuda.dll" : "libcuda.so.1"}))) {
     driver.other_copies.push_back(real_path(copy).string());
   }
   remove_copy(driver.other_copies, driver.path);
@@ -76,7 +83,7 @@ void examine_loading(const Machine& machine, const Toolkit& toolkit, Library& li
   library.loaded = ask_child<LibraryLoad>(machine, question);
 
   // Would it load if the loader knew its folder? And the toolkit's, for what it needs in turn?
-  Paths folders = {fs::path(library.link_file).parent_path()};
+  Paths folders = {machine.windows ? folder_of_dll(library) : fs::path(library.link_file).parent_path()};
   Paths with_toolkit = folders;
   with_toolkit.insert(with_toolkit.end(), toolkit.library_folders.begin(), toolkit.library_folders.end());
   for (const Paths& added : {folders, distinct(with_toolkit)}) {

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "src/stack/probes/probes.hpp"
+#include "src/stack/system/platform.hpp"
 #include "src/stack/text.hpp"
 
 namespace cuconform {
@@ -43,7 +44,8 @@ Compiler identify_compiler(const Machine& machine, const std::string& path) {
     return compiler;
   }
   // limits.h brings the version of the C library's headers, which in a sysroot is not the machine's.
-  const Finished macros = attempt(machine, {{path, "-E", "-dM", "-x", "c++", "-include", "limits.h", "/dev/null"}});
+  const Finished macros =
+      attempt(machine, {{path, "-E", "-dM", "-x", "c++", "-include", "limits.h", kOnWindows ? "NUL" : "/dev/null"}});
   compiler.error = macros.attempt.output;
   compiler.glibc = macro_version(macros.output, {"__GLIBC__", "__GLIBC_MINOR__"});
   const Version clang = macro_version(macros.output, {"__clang_major__", "__clang_minor__", "__clang_patchlevel__"});

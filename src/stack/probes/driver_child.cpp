@@ -3,6 +3,7 @@
 #include <array>
 
 #include "src/stack/probes/probes.hpp"
+#include "src/stack/system/platform.hpp"
 #include "src/stack/system/shared_library.hpp"
 
 namespace cuconform {
@@ -40,7 +41,7 @@ int list_gpus(const SharedLibrary& cuda, std::vector<Gpu>& gpus) {
 
 void report_driver() {
   Driver driver;
-  const SharedLibrary cuda("libcuda.so.1");
+  const SharedLibrary cuda(kOnWindows ? "nvcuda.dll" : "libcuda.so.1");
   driver.load_error = cuda.error();
   if (cuda.loaded()) {
     driver.path = cuda.path();
@@ -55,7 +56,7 @@ void report_driver() {
       driver.cuda_version = decode_cuda_version(version);
     report_line(facts_to_line(driver));
     driver.status = list_gpus(cuda, driver.gpus);
-    driver.loads_as_libcuda_so = SharedLibrary("libcuda.so").loaded();
+    if (!kOnWindows) driver.loads_as_libcuda_so = SharedLibrary("libcuda.so").loaded();
   }
   driver.probe.end = Attempt::End::kOk;
   report_line(facts_to_line(driver));

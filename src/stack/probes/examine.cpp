@@ -76,6 +76,8 @@ Snapshot examine(const Machine& outside, const StackChoice& choice) {
   // Opening a device file can hang as the driver does, and explains nothing where CUDA works.
   if (snapshot.driver.probe.ok() && snapshot.driver.gpus.empty()) examine_driver_files(machine, snapshot.host);
   snapshot.nvml = nvml.get();
+  // The name of nvcuda.dll holds no version.
+  if (machine.windows && !snapshot.driver.path.empty()) snapshot.driver.version = snapshot.nvml.driver_version;
   snapshot.toolkits = toolkits.get();
   snapshot.libraries = libraries.get();
   return snapshot;

@@ -3,6 +3,7 @@
 #include <future>
 
 #include "src/stack/probes/probes.hpp"
+#include "src/stack/system/platform.hpp"
 #include "src/stack/text.hpp"
 
 namespace cuconform {
@@ -59,7 +60,8 @@ CodeGeneration choose_code(const Snapshot& snapshot, const std::vector<Version>&
 
 // The folder's name is random, and would make the snapshots of one machine differ.
 Attempt without_folder(Attempt tried, const fs::path& folder) {
-  for (std::string* text : {&tried.command, &tried.output}) *text = replace_all(*text, folder.string() + "/", "");
+  for (std::string* text : {&tried.command, &tried.output})
+    *text = replace_all(*text, folder.string() + (kOnWindows ? "\\" : "/"), "");
   return tried;
 }
 

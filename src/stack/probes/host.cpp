@@ -98,6 +98,9 @@ Host find_host(const Machine& machine) {
   return host;
 }
 
+#ifdef _WIN32
+void examine_driver_files(const Machine&, Host&) {}
+#else
 void examine_driver_files(const Machine& machine, Host& host) {
   const std::vector<std::string> nodes = {"dev/nvidiactl",       "dev/nvidia-uvm", "dev/nvidia0",         "dev/dxg",
                                           "dev/nvhost-ctrl-gpu", "dev/nvmap",      "dev/nvgpu/igpu0/ctrl"};
@@ -109,5 +112,6 @@ void examine_driver_files(const Machine& machine, Host& host) {
   if (modinfo.empty()) return;
   host.module_on_disk = version_after(attempt(machine, {{modinfo.string(), "-F", "version", "nvidia"}}).output, "");
 }
+#endif
 
 }  // namespace cuconform

@@ -1,11 +1,15 @@
 // Runs in the child process: loads a library by the name that a program asks for, and asks its version.
 
 #include "src/stack/probes/probes.hpp"
+#include "src/stack/system/platform.hpp"
 #include "src/stack/system/shared_library.hpp"
 #include "src/stack/text.hpp"
 
 namespace cuconform {
 namespace {
+
+// libcublasLt.so.12, or cublasLt64_12.dll.
+std::string before_major(const std::string& stem) { return kOnWindows ? stem + "64_" : "lib" + stem + ".so."; }
 
 Version version_in_name(const std::string& path) {
   const Version version = version_after(fs::path(path).filename().string(), ".so.");
@@ -28,26 +32,29 @@ Version version_of(const SharedLibrary& library, const LibraryKind& kind) {
 }
 
 // As the library itself would find it: already linked, on LD_LIBRARY_PATH, beside itself, or known to the loader.
+// Windows has only the first way and the last.
 LibraryPart load_part(const std::string& name, const fs::path& beside) {
   SharedLibrary part(name, SharedLibrary::When::kOnlyIfLoaded);
   if (!part.loaded()) {
     const Machine machine = this_machine();
     Paths folders = machine.folders(machine.variable("LD_LIBRARY_PATH"));
     folders.push_back(beside);
-    const Paths files = matching(folders, {name});
+    const Paths files = kOnWindows ? Paths() : matching(folders, {name});
     part = SharedLibrary(files.empty() ? name : files[0].string());
   }
   const LibraryKind* kind = first_of(version_tables().libraries,
-                                     [&](const LibraryKind& row) { return starts_with(name, "lib" + row.stem + "."); });
+                                     [&](const LibraryKind& row) { return starts_with(name, before_major(row.stem)); });
   return {name, part.path(), kind != nullptr ? version_of(part, *kind) : version_in_name(part.path()), part.error()};
 }
 
 std::vector<std::string> part_names(const LibraryKind& kind, const std::string& load_name) {
-  const Version major = version_after(load_name, ".so.").first(1);
+  const Version major = version_after(load_name, before_major(kind.stem)).first(1);
   std::vector<std::string> names;
   for (const LibraryKind::Parts& parts : kind.parts) {
     if (!parts.majors.holds(major)) continue;
-    for (const std::string& stem : parts.stems) names.push_back("lib" + stem + ".so." + major.text());
+    for (const std::string& stem : parts.stems) {
+      names.push_back(before_major(stem) + major.text() + (kOnWindows ? ".dll" : ""));
+    }
   }
   return names;
 }

@@ -14,15 +14,18 @@ struct Installation {
   Paths include_folders, library_folders;
 };
 
-Installation under(const Machine& machine, const fs::path& prefix) {
+Installation under(const Machine& machine, const fs::path& prefix, const Toolkit& toolkit) {
   const std::string triple = machine.architecture + "-linux-gnu";
-  return {prefix, matching({prefix}, {"include", "include/" + triple}),
-          matching({prefix}, {"lib64", "lib/" + triple, "lib/x64", "lib", "bin/x64", "bin"})};
+  // cuDNN's installer for Windows has a folder for each major release of CUDA, such as include/12.6.
+  const std::string release = toolkit.version.first(1).text() + ".*";
+  return {prefix, matching({prefix}, {"include", "include/" + triple, "include/" + release}),
+          matching({prefix}, {"lib64", "lib/" + triple, "lib/x64", "lib", "bin/x64", "bin", "lib/" + release + "/x64",
+                              "bin/" + release + "/x64", "bin/" + release})};
 }
 
 std::vector<Installation> usual_installations(const Machine& machine, const LibraryKind& kind, const Toolkit& toolkit) {
   const fs::path toolkit_root = real_path(toolkit.nvcc).parent_path().parent_path();
-  Installation own = under(machine, toolkit_root);
+  Installation own = under(machine, toolkit_root, toolkit);
   own.include_folders.insert(own.include_folders.begin(), toolkit.include_folders.begin(),
                              toolkit.include_folders.end());
   own.library_folders.insert(own.library_folders.begin(), toolkit.library_folders.begin(),
@@ -31,11 +34,12 @@ std::vector<Installation> usual_installations(const Machine& machine, const Libr
   Paths prefixes = paths_at(toolkit_root, "../../math_libs/" + toolkit.version.first(2).text());  // the HPC SDK
   append(prefixes, matching({machine.variable("CONDA_PREFIX")}, {"", "Library"}));
   append(prefixes, matching({machine.root}, {"usr/local", "usr"}));
+  if (kind.name == "cudnn") append(prefixes, paths_at(machine.variable("ProgramFiles"), "NVIDIA/CUDNN/v*"));
   append(prefixes,
          matching({machine.variable("VIRTUAL_ENV"), machine.variable("CONDA_PREFIX")},
                   {"lib/python*/site-packages/nvidia/" + kind.name, "Lib/site-packages/nvidia/" + kind.name}));
   std::vector<Installation> installations = {own};
-  for (const fs::path& prefix : prefixes) installations.push_back(under(machine, prefix));
+  for (const fs::path& prefix : prefixes) installations.push_back(under(machine, prefix, toolkit));
   return installations;
 }
 
@@ -96,7 +100,7 @@ Library find_library(const Machine& machine, const LibraryKind& kind, const Tool
   const std::vector<Installation> usual = usual_installations(machine, kind, toolkit);
   const std::string named = kind.variable.empty() ? "" : machine.variable(kind.variable);
   const std::vector<Installation> installations =
-      named.empty() ? usual : std::vector<Installation>{under(machine, named)};
+      named.empty() ? usual : std::vector<Installation>{under(machine, named, toolkit)};
 
   Library library;
   Library parts;
@@ -113,6 +117,7 @@ Library find_library(const Machine& machine, const LibraryKind& kind, const Tool
   library.searched = as_text(distinct(searched));
 
   Paths folders = loader_folders(machine);
+  if (!named.empty()) append(folders, installations[0].library_folders);
   for (const Installation& installation : usual) {
     append(folders, installation.library_folders);
     Library whole;

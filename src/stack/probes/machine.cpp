@@ -6,6 +6,7 @@
 
 #include "src/stack/input_error.hpp"
 #include "src/stack/system/identity.hpp"
+#include "src/stack/system/platform.hpp"
 #include "src/stack/system/process.hpp"
 #include "src/stack/text.hpp"
 
@@ -82,7 +83,7 @@ fs::path Machine::find_program(const std::string& name, const std::string& list)
 
 Machine this_machine() {
   const Identity identity = this_identity();
-  return {"/", whole_environment(), false, identity.architecture, identity.kernel_release, this_program()};
+  return {"/", whole_environment(), kOnWindows, identity.architecture, identity.kernel_release, this_program()};
 }
 
 bool is_file(const fs::path& path) {

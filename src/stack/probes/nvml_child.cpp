@@ -5,6 +5,7 @@
 #include <climits>
 
 #include "src/stack/probes/probes.hpp"
+#include "src/stack/system/platform.hpp"
 #include "src/stack/system/shared_library.hpp"
 
 namespace cuconform {
@@ -113,7 +114,7 @@ ManagedGpu read_gpu(const SharedLibrary& nvml, Device device) {
 
 void report_nvml() {
   Nvml facts;
-  const SharedLibrary nvml("libnvidia-ml.so.1");
+  const SharedLibrary nvml(kOnWindows ? "nvml.dll" : "libnvidia-ml.so.1");
   if (nvml.loaded()) {
     facts.path = nvml.path();
     const Version in_name = version_after(fs::path(facts.path).filename().string(), ".so.");

@@ -57,8 +57,9 @@ Cause probe_broke(const Snapshot& snapshot) {
   return stops_gpu(
       "probe-failed", "The driver " + how_it_ended(probe) + " when it was asked for its GPUs",
       {failure_evidence(probe), snapshot.driver.path.empty() ? "" : "The library is " + snapshot.driver.path},
-      "Look for NVRM and Xid lines in dmesg, and reboot. If it happens again, reinstall the driver.\n"
-      "On a machine that is only slow, raise CUCONFORM_PROBE_TIMEOUT (seconds).");
+      format("Look for {}, and reboot. If it happens again, reinstall the driver.\n"
+             "On a machine that is only slow, raise CUCONFORM_PROBE_TIMEOUT (seconds).",
+             snapshot.host.windows() ? "nvlddmkm in the Event Viewer" : "NVRM and Xid lines in dmesg"));
 }
 
 Cause no_library(const Snapshot& snapshot) {

@@ -35,6 +35,14 @@ Finding no_toolkit(const Snapshot& snapshot) {
   std::string fix = snapshot.host.jetson
                         ? "Install JetPack's toolkit: sudo apt install nvidia-jetpack"
                         : "Install the CUDA toolkit. If one is installed, name its nvcc in CUDACXX or with --nvcc.";
+  const Version& newest = snapshot.driver.cuda_version;
+  // conda-forge has no nvcc before 12.0.
+  if (!snapshot.host.jetson && !snapshot.host.windows() && (!newest.known() || newest[0] >= 12)) {
+    // CUDA 13 needs a newer driver and a newer GPU; the last of 12 is the one that most machines take.
+    const bool older = newest.known() && newest < Version{12, 9};
+    fix += "\nTo test this driver without installing one: scripts/run --toolkit " +
+           (older ? newest.first(2).text() : "12.9");
+  }
   if (other != nullptr) fix = format("Use the one that is installed: export CUDACXX={}", other->nvcc);
   Finding finding = {"no-toolkit",
                      Severity::kError,

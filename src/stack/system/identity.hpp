@@ -16,8 +16,10 @@ struct Identity {
 Identity this_identity();
 std::map<std::string, std::string> whole_environment();
 
+#ifndef _WIN32
 // Opens the file, since a container's device rules do not show in its permissions.
 bool may_read_and_write(const fs::path& file);
 std::string owning_group(const fs::path& file);
+#endif
 
 }  // namespace cuconform

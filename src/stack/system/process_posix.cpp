@@ -14,7 +14,7 @@
 #include <thread>
 #include <utility>
 
-#include "src/stack/system/process.hpp"
+#include "src/stack/system/child.hpp"
 
 namespace cuconform {
 namespace {
@@ -22,15 +22,14 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using End = ProcessResult::End;
 
-constexpr size_t kMaxOutput = 4 * kMebibyte;
-
 // Each child leads a process group, so that a deadline can kill what it started. The terminal's Ctrl-C does not
-// reach such a group, so a signal that ends this program is passed on to those that are alive.
+// reach such a group, so a signal that ends this program is passed on to those that are alive. It goes as
+// SIGTERM, so that a child with groups of its own can do the same.
 std::array<std::atomic<pid_t>, 256> live_groups;
 
 void kill_groups_and_end(int signal) {
   for (const std::atomic<pid_t>& slot : live_groups) {
-    if (const pid_t group = slot.load()) kill(-group, SIGKILL);
+    if (const pid_t group = slot.load()) kill(-group, SIGTERM);
   }
   std::signal(signal, SIG_DFL);
   std::raise(signal);
@@ -59,13 +58,13 @@ std::vector<char*> c_strings(std::vector<std::string>& strings) {
   return pointers;
 }
 
-class Child {
+class PosixChild : public Child {
  public:
-  Child() = default;
-  Child(const Child&) = delete;
-  Child& operator=(const Child&) = delete;
+  PosixChild() = default;
+  PosixChild(const PosixChild&) = delete;
+  PosixChild& operator=(const PosixChild&) = delete;
 
-  ~Child() {
+  ~PosixChild() override {
     if (output_ >= 0) close(output_);
     if (pid_ == 0) return;
     if (!status_) {
@@ -77,8 +76,7 @@ class Child {
     replace_live_group(pid_, 0);
   }
 
-  // Returns an errno value.
-  int start(const Command& command) {
+  int start(const Command& command) override {
     static std::once_flag once;
     std::call_once(once, pass_on_fatal_signals);
     std::array<int, 2> ends{};
@@ -106,8 +104,7 @@ class Child {
     return error;
   }
 
-  // What has arrived within the wait; empty if nothing has.
-  std::string read_some(int wait_ms) {
+  std::string read_some(int wait_ms) override {
     pollfd request{output_, POLLIN, 0};
     if (poll(&request, 1, output_ < 0 ? std::min(wait_ms, 1) : wait_ms) <= 0) return "";
     std::string bytes(65536, '\0');
@@ -117,15 +114,20 @@ class Child {
     return bytes;
   }
 
+  std::optional<ProcessResult> ending() override {
+    if (!ended()) return std::nullopt;
+    int status = *status_;  // the macros of old C libraries take its address
+    if (WIFSIGNALED(status)) return ProcessResult{End::kSignalled, WTERMSIG(status)};
+    return ProcessResult{End::kExited, WEXITSTATUS(status)};
+  }
+
+ private:
   bool ended() {
     int status = 0;
     if (!status_ && waitpid(pid_, &status, WNOHANG) == pid_) status_ = status;
     return status_.has_value();
   }
 
-  int status() const { return *status_; }
-
- private:
   static void replace_live_group(pid_t from, pid_t to) {
     for (std::atomic<pid_t>& slot : live_groups) {
       if (pid_t expected = from; slot.compare_exchange_strong(expected, to)) return;
@@ -137,63 +139,11 @@ class Child {
   std::optional<int> status_;
 };
 
-// Hands over each complete line of `pending`, and says whether any was progress.
-bool deliver_lines(const Command& command, std::string& pending) {
-  bool progress = false;
-  size_t start = 0;
-  for (size_t end = 0; (end = pending.find('\n', start)) != std::string::npos; start = end + 1) {
-    if (command.on_line && command.on_line(pending.substr(start, end - start))) progress = true;
-  }
-  pending.erase(0, pending.size() - start > kMaxOutput ? pending.size() : start);
-  return progress;
-}
-
 }  // namespace
 
-ProcessResult run_process(const Command& command) {
-  Child child;
-  ProcessResult result;
-  result.code = child.start(command);
-  if (result.code != 0) return result;
+std::unique_ptr<Child> new_child() { return std::make_unique<PosixChild>(); }
 
-  std::string pending;
-  result.end = End::kTimedOut;
-  // The end of the process decides, not the end of the pipe, which a daemon that it started may keep open.
-  for (Clock::time_point deadline = Clock::now() + command.deadline; Clock::now() < deadline;) {
-    const bool ended = child.ended();
-    const std::string bytes = child.read_some(ended ? 0 : 20);
-    if (ended && bytes.empty()) {
-      int status = child.status();  // the macros of old C libraries take its address
-      result.end = WIFSIGNALED(status) ? End::kSignalled : End::kExited;
-      result.code = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status);
-      break;
-    }
-    result.output.append(bytes, 0, kMaxOutput - result.output.size());
-    pending += bytes;
-    if (deliver_lines(command, pending)) deadline = Clock::now() + command.deadline;
-  }
-  if (!pending.empty()) deliver_lines(command, pending += '\n');
-  return result;
-}
-
-std::string describe_end(const ProcessResult& result) {
-  switch (result.end) {
-    case End::kExited:
-      return fmt::format("exited with status {}", result.code);
-    case End::kSignalled:
-      return fmt::format("was killed by signal {} ({})", result.code, strsignal(result.code));
-    case End::kTimedOut:
-      return "hung, and was killed at its deadline";
-    case End::kNotStarted:
-      break;
-  }
-  return fmt::format("could not be started: {}", std::strerror(result.code));
-}
-
-std::optional<std::string> environment_variable(const std::string& name) {
-  const char* value = std::getenv(name.c_str());
-  return value != nullptr ? std::optional<std::string>(value) : std::nullopt;
-}
+std::string describe_crash(int code) { return fmt::format("was killed by signal {} ({})", code, strsignal(code)); }
 
 fs::path this_program() { return fs::read_symlink("/proc/self/exe"); }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 namespace cuconform {
 
@@ -11,6 +12,9 @@ class SharedLibrary {
 
   // Every symbol is bound at once, so that one which a dependency lacks shows here and not at some later call.
   explicit SharedLibrary(const std::string& name_or_path, When when = When::kNow);
+
+  // Only for a library of our own.
+  void unload();
 
   bool loaded() const { return handle_ != nullptr; }
   const std::string& error() const { return error_; }
@@ -39,5 +43,8 @@ class SharedLibrary {
   void* handle_ = nullptr;
   std::string error_;
 };
+
+// The file of each library in this process, as the loader names it.
+std::vector<std::string> loaded_library_files();
 
 }  // namespace cuconform

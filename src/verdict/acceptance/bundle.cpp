@@ -52,7 +52,7 @@ Lines what_fails(const Result& result) {
   Lines lines;
   for (const Finding& finding : result.findings) {
     if (finding.severity != Severity::kError) continue;
-    const bool lists_its_reasons = finding.code == "profile-unmet";
+    const bool lists_its_reasons = finding.code == "profile-unmet" || finding.code == "wrong-platform";
     append(lines, lists_its_reasons ? split_lines(finding.evidence) : Lines{finding.code + ": " + finding.summary});
   }
   for (const CaseRecord& record : result.cases) {

@@ -35,7 +35,12 @@ void add_build_finding(std::vector<Finding>& findings, const BuiltSuite& suite) 
     if (unbuilt.code.empty()) {
       const std::string log = fs::exists(suite.build_log()) ? read_file(suite.build_log(), 64 * kMebibyte) : "";
       unbuilt = program_finding(group.program, "was not built", log);
-      unbuilt.evidence += "\nThe whole log is suites/build.log in the build folder.";
+      if (suite.installed) {
+        unbuilt.evidence = "The machine that built this package lacked a library for it, or could not compile it.";
+        unbuilt.fix = "Build the package on a machine that has the same libraries as this one.";
+      } else {
+        unbuilt.evidence += "\nThe whole log is suites/build.log in the build folder.";
+      }
     }
     if (std::count(unbuilt.blocks.begin(), unbuilt.blocks.end(), group.program) == 0) {
       unbuilt.blocks.push_back(group.program);
@@ -59,7 +64,7 @@ std::vector<std::string> outside_the_run(const Settings& settings, const Profile
 
 Finding program_finding(const std::string& program, const std::string& what_happened, const std::string& log) {
   Finding finding = {"suite-not-built", Severity::kError, program + " " + what_happened, first_compiler_error(log),
-                     "Run scripts/run, which builds the suites again for the stack as it is now."};
+                     "Build the suites again for the stack as it is now, as scripts/run does."};
   if (const std::vector<Finding> causes = explain_log(log); has_error(causes)) {
     finding = causes.front();
     finding.evidence = fmt::format("{} {}:\n{}", program, what_happened, finding.evidence);
@@ -94,6 +99,7 @@ RunPlan begin_run(const BuiltSuite& suite, const Settings& settings, const RunFo
   add_build_finding(start.findings, suite);
 
   RunPlan plan = {start, plan_jobs(suite, settings, start.profile)};
+  if (suite.installed) plan.installed_programs = anonymize((suite.folder / "bin").string());
   folder.write_plan(plan);
   return plan;
 }

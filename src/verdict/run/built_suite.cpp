@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "src/stack/json.hpp"
+#include "src/stack/system/platform.hpp"
 
 namespace cuconform {
 namespace {
@@ -29,6 +30,7 @@ bool has_room_for_several_groups(int device, const std::vector<VisibleGpu>& gpus
 void from_json(const Json& json, BuiltSuite& suite) {
   json.at("preset").get_to(suite.preset);
   suite.profile = json.at("profile").get<std::string>();
+  suite.installed = json.value("installed", false);
   json.at("nvcc").get_to(suite.stack.nvcc);
   json.at("host_compiler").get_to(suite.stack.host_compiler);
   for (const Json& group : json.at("groups")) {
@@ -38,10 +40,15 @@ void from_json(const Json& json, BuiltSuite& suite) {
   }
 }
 
+fs::path BuiltSuite::program_file(const std::string& program) const {
+  return folder / "bin" / program_file_name(program);
+}
+
 BuiltSuite read_built_suite(const fs::path& folder) {
   const fs::path file = folder / "suite.json";
   BuiltSuite suite = json_as<BuiltSuite>(read_json(file, kMebibyte), file.string());
   suite.folder = folder;
+  if (suite.installed) suite.profile = folder / suite.profile;
   return suite;
 }
 

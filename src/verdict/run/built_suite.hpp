@@ -8,6 +8,7 @@
 namespace cuconform {
 
 // What the build left in build/PRESET: suite.json from the declarations in CMake, and the child build's outcome.
+// An installed suite's folder has the same shape.
 struct BuiltSuite {
   struct Group {
     std::string name;
@@ -20,12 +21,13 @@ struct BuiltSuite {
   };
 
   fs::path folder;
+  bool installed = false;
   std::string preset;
   fs::path profile;
   StackChoice stack;  // what the CMake settings chose
   std::vector<Group> groups;
 
-  fs::path program_file(const std::string& program) const { return folder / "bin" / program; }
+  fs::path program_file(const std::string& program) const;
   fs::path build_log() const { return folder / "suites" / "build.log"; }
 };
 

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "src/stack/input_error.hpp"
+#include "src/stack/system/platform.hpp"
 #include "src/stack/text.hpp"
 #include "src/verdict/agreement.hpp"
 
@@ -15,14 +16,22 @@ namespace {
 constexpr int kFailuresPrinted = 5;
 constexpr size_t kMaxMessage = 4000;
 
+std::string programs_folder(const RunPlan& plan) {
+  const std::string& installed = plan.installed_programs;
+  if (installed.empty()) return "build/" + shell_quote(plan.start.preset) + "/bin";
+  if (kOnWindows) return '"' + replace_all(installed, "~\\", "%USERPROFILE%\\") + '"';
+  return starts_with(installed, "~/") ? "~/" + shell_quote(installed.substr(2)) : shell_quote(installed);
+}
+
 }  // namespace
 
 // A job that CTest repeats adds to its records, so a later pass cannot hide an earlier failure.
 JobRecorder::JobRecorder(const RunPlan& plan, const Job& job, const RunFolder& folder, std::ostream& out)
     : start_(plan.start),
       job_(job),
+      programs_folder_(programs_folder(plan)),
       records_file_(folder.records_file(job)),
-      records_(records_file_.c_str(), std::ios::app),
+      records_(records_file_.c_str(), std::ios::app | std::ios::binary),
       log_(folder.log_file(job).c_str(), std::ios::app),
       out_(out),
       facts_(facts_of(start_)) {
@@ -36,9 +45,12 @@ void JobRecorder::write(const Event& event) {
 }
 
 std::string JobRecorder::rerun_command(const std::string& id) const {
-  return fmt::format("CUCONFORM_SEED={} CUCONFORM_LEVEL={} {}build/{}/bin/{} {}", start_.seed, name(start_.level),
-                     job_.device ? fmt::format("CUCONFORM_DEVICE={} ", *job_.device) : "", shell_quote(start_.preset),
-                     job_.program, shell_quote("--gtest_filter=" + (id == job_.group ? id + ".*" : id)));
+  const std::string filter = "--gtest_filter=" + (id == job_.group ? id + ".*" : id);
+  // cmd has no way to set a variable for one command.
+  return fmt::format("{}CUCONFORM_SEED={} CUCONFORM_LEVEL={} {}{}/{} {}", kOnWindows ? "cmake -E env " : "",
+                     start_.seed, name(start_.level),
+                     job_.device ? fmt::format("CUCONFORM_DEVICE={} ", *job_.device) : "", programs_folder_,
+                     job_.program, kOnWindows ? filter : shell_quote(filter));
 }
 
 void JobRecorder::add(CaseRecord record) {

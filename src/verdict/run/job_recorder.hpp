@@ -31,6 +31,7 @@ class JobRecorder {
 
   const Result& start_;
   const Job& job_;
+  std::string programs_folder_;  // as a shell takes it
   fs::path records_file_;
   std::ofstream records_;
   std::ofstream log_;

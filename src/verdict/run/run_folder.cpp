@@ -19,13 +19,14 @@ void from_json(const Json& json, Job& job) {
 void from_json(const Json& json, RunPlan& plan) {
   json.get_to(plan.start);
   json.at("jobs").get_to(plan.jobs);
+  plan.installed_programs = json.value("installed_programs", "");
 }
 
 std::vector<fs::path> RunFolder::own_files() const {
   std::vector<fs::path> files;
   for (const fs::path& file : {bundle_file(), result_file(), junit_file(), html_file(), plan_file(), profile_file(),
                                path_ / "records", path_ / "logs"}) {
-    if (fs::exists(file)) files.push_back(file);
+    if (fs::exists(file) && !(fs::is_directory(file) && fs::is_empty(file))) files.push_back(file);
   }
   return files;
 }
@@ -46,6 +47,7 @@ void RunFolder::make_room() const {
 void RunFolder::write_plan(const RunPlan& plan) const {
   Json json = plan.start;
   json["jobs"] = plan.jobs;
+  if (!plan.installed_programs.empty()) json["installed_programs"] = plan.installed_programs;
   write_file(profile_file(), json_text(plan.start.profile) + "\n");
   write_file(plan_file(), json_text(json) + "\n");
 }

@@ -23,6 +23,7 @@ struct Job {
 struct RunPlan {
   Result start;  // without cases
   std::vector<Job> jobs;
+  std::string installed_programs;  // their folder; empty for those of a build
 };
 
 // The files of one run: run.json (the plan), profile.json, records/JOB.jsonl, logs/JOB.log, and the reports.

@@ -1,0 +1,108 @@
+// Runs an installed suite. CTest must write where its files are, so they are written anew in a temporary folder.
+
+#include <fmt/chrono.h>
+
+#include <iostream>
+#include <random>
+
+#include "src/cli/subcommand.hpp"
+#include "src/stack/input_error.hpp"
+#include "src/stack/json.hpp"
+#include "src/stack/system/process.hpp"
+#include "src/stack/text.hpp"
+#include "src/verdict/run/built_suite.hpp"
+#include "src/verdict/run/case_list.hpp"
+
+namespace cuconform {
+
+std::string_view embedded_ctest_file(std::string_view file_name);
+
+namespace cli {
+namespace {
+
+constexpr const char* kTestsAtOnce = "8";
+
+BuiltSuite suite_beside_this_program() {
+  const fs::path folder = this_program().parent_path().parent_path();
+  if (!fs::exists(folder / "suite.json")) {
+    throw InputError("this copy of cuconform has no suites beside it. Take a whole package, or use scripts/run");
+  }
+  return read_built_suite(folder);
+}
+
+// An option comes before its variable.
+Settings chosen_settings(const Arguments& arguments) {
+  Settings settings = settings_from_environment();
+  if (arguments.has("--level")) settings.level = level_named(arguments.value("--level"));
+  if (arguments.has("--device")) settings.device = whole_number(arguments.value("--device"), "--device", INT32_MAX);
+  if (arguments.has("--profile")) settings.profile = arguments.value("--profile");
+  return settings;
+}
+
+fs::path chosen_folder(const Arguments& arguments) {
+  const std::string named = arguments.has("--results") ? arguments.value("--results")
+                                                       : environment_variable("CUCONFORM_RESULTS").value_or("");
+  const std::string fresh = fmt::format("cuconform-runs/{:%Y%m%d-%H%M%S}-{:06x}", fmt::gmtime(std::time(nullptr)),
+                                        std::random_device()() >> 8U);
+  const fs::path folder = fs::absolute(named.empty() ? fresh : named);
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (error)
+    throw InputError(fmt::format("cannot make {}: {}. Name a folder with --results", folder.string(), error.message()));
+  return folder;
+}
+
+void write_ctest_files(const fs::path& folder, const BuiltSuite& suite) {
+  const auto filled = [&](const char* file) {
+    const std::string text(embedded_ctest_file(file));
+    return replace_all(replace_all(text, "@CUCONFORM_PROGRAM@", this_program().generic_string()),
+                       "@PROJECT_BINARY_DIR@", suite.folder.generic_string());
+  };
+  write_file(folder / "CTestTestfile.cmake", filled("conformance_tests.cmake.in"));
+  write_file(folder / "CTestCustom.cmake", filled("CTestCustom.cmake.in"));
+}
+
+int run(const Arguments& arguments) {
+  const BuiltSuite suite = suite_beside_this_program();
+  const Settings settings = chosen_settings(arguments);
+  const fs::path profile_file = fs::absolute(chosen_profile(suite, settings));
+  const Profile profile = read_profile(profile_file);
+  at_place(profile_file.string(), [&] { check_patterns(profile, suite); });
+  const RunFolder results(chosen_folder(arguments));
+  // Whatever result lies there afterwards is then this run's.
+  results.make_room();
+
+  const TemporaryFolder scratch;
+  write_ctest_files(scratch.path(), suite);
+  // --test-dir is younger than the CTest of some distributions.
+  Command ctest = {
+      {"cmake", "-E", "chdir", scratch.path().string(), "ctest", "--output-on-failure", "-j", kTestsAtOnce},
+      std::chrono::hours(24 * 365)};
+  ctest.environment = {{"CUCONFORM_LEVEL", name(settings.level)},
+                       {"CUCONFORM_PROFILE", profile_file.string()},
+                       {"CUCONFORM_RESULTS", results.path().string()}};
+  if (settings.device) ctest.environment["CUCONFORM_DEVICE"] = std::to_string(*settings.device);
+  std::ostream& progress = arguments.has("--json") ? std::cerr : std::cout;
+  ctest.on_line = [&](const std::string& line) { return static_cast<bool>(progress << line << '\n' << std::flush); };
+  const ProcessResult ended = run_process(ctest);
+
+  if (ended.end == ProcessResult::End::kNotStarted) {
+    throw InputError("CTest runs the suites, and CMake " + describe_end(ended) + ". Install CMake, and put it on PATH");
+  }
+  if (!fs::exists(results.result_file())) throw InputError("no run was made: CTest " + describe_end(ended));
+  if (arguments.has("--json")) std::cout << read_file(results.result_file(), 256 * kMebibyte);
+  return ended.succeeded() && verdict_of(read_result(results.result_file())) == Verdict::kPass ? kGood : kFailureFound;
+}
+
+const Registration kRun({"run",
+                         "Run the installed suites, and give the verdict",
+                         {{"--level", Option::Takes::kOne, "smoke, default or acceptance"},
+                          {"--device", Option::Takes::kOne, "Only this GPU, counted from 0"},
+                          {"--profile", Option::Takes::kOne, "The profile's file"},
+                          {"--results", Option::Takes::kOne,
+                           "The run's folder; otherwise a new one in ./cuconform-runs"}},
+                         run});
+
+}  // namespace
+}  // namespace cli
+}  // namespace cuconform

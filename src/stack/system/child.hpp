@@ -1,0 +1,29 @@
+#pragma once
+
+// What run_process needs of an operating system.
+
+#include <memory>
+
+#include "src/stack/system/process.hpp"
+
+namespace cuconform {
+
+// Its destructor kills a process that has not ended, and that process's descendants.
+class Child {
+ public:
+  virtual ~Child() = default;
+
+  // Returns 0, or the system's error number.
+  virtual int start(const Command& command) = 0;
+  // What has arrived within the wait; empty if nothing has.
+  virtual std::string read_some(int wait_ms) = 0;
+  // Without the output. No value while it runs.
+  virtual std::optional<ProcessResult> ending() = 0;
+};
+
+std::unique_ptr<Child> new_child();
+
+// Completes "the program ..." for End::kSignalled.
+std::string describe_crash(int code);
+
+}  // namespace cuconform

@@ -1,0 +1,8 @@
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include "src/stack/system/platform.hpp"
+
+#define NEEDS_POSIX() \
+  if (cuconform::kOnWindows) GTEST_SKIP() << "it needs sh, signals or device files"
