@@ -7,7 +7,8 @@ namespace kernels {
 namespace tuned {
 namespace {
 
-// A thread starts all of its loads before it waits for the first.
+// A thread takes 16 bytes, in one load where they are aligned. More than that was slower on an H100.
+// It starts all of its loads before it waits for the first.
 template <typename Real, int kWidth, int kLoads, int kThreads>
 __global__ void __launch_bounds__(kThreads) cosine_kernel(const Real* x, Real* y, int64_t count) {
   using Packed = Pack<Real, kWidth>;
@@ -42,9 +43,9 @@ template <typename Real>
 void cosine(const Real* x, Real* y, int64_t count) {
   constexpr int kWidth = 16 / sizeof(Real);
   if (is_aligned_for<Pack<Real, kWidth>>(x) && is_aligned_for<Pack<Real, kWidth>>(y)) {
-    launch_cosine<Real, kWidth, 2, 128>(x, y, count);
+    launch_cosine<Real, kWidth, 1, 128>(x, y, count);
   } else {
-    launch_cosine<Real, 1, 2 * kWidth, 128>(x, y, count);
+    launch_cosine<Real, 1, kWidth, 256>(x, y, count);
   }
 }
 

@@ -25,12 +25,13 @@ struct Shape {
 };
 
 // A short transform gets few points a thread, so that neighbouring threads still read neighbouring points.
+constexpr int points_per_thread(int length) {
+  if (length > 64) return 16;
+  return length > 4 ? 4 : 2;
+}
+
 template <int kLength>
-using ShapeFor = Shape<kLength,
-                       (kLength > 64  ? 16
-                        : kLength > 2 ? 4
-                                      : 2),
-                       128>;
+using ShapeFor = Shape<kLength, points_per_thread(kLength), 128>;
 
 // One spare word in 32 spreads a strided write over the banks.
 __host__ __device__ constexpr int padded(int index) { return index + index / 32; }

@@ -19,9 +19,13 @@ constexpr Type kType = Type::kF32;
 constexpr int kRows = 8192;
 constexpr int kPeriod = 7;
 
-// Tries all of cuDNN's algorithms, times the quickest, and returns which that is.
-cudnnConvolutionFwdAlgo_t time_cudnn(const DeviceArray& image, int columns, const DeviceArray& filter, int side,
-                                     void* output, double& seconds) {
+struct Peer {
+  cudnnConvolutionFwdAlgo_t algorithm;
+  double seconds;
+};
+
+// Some algorithms take a second on the whole image, so all are tried on an eighth, and the quickest on all of it.
+Peer time_cudnn(const DeviceArray& image, int columns, const DeviceArray& filter, int side, void* output) {
   gpu::CudnnHandle handle;
   gpu::TensorDescriptor tensor;
   gpu::FilterDescriptor weights;
@@ -30,31 +34,30 @@ cudnnConvolutionFwdAlgo_t time_cudnn(const DeviceArray& image, int columns, cons
   GPU_CHECK(cudnnCreateTensorDescriptor(tensor.put()));
   GPU_CHECK(cudnnCreateFilterDescriptor(weights.put()));
   GPU_CHECK(cudnnCreateConvolutionDescriptor(convolution.put()));
-  GPU_CHECK(cudnnSetTensor4dDescriptor(tensor, CUDNN_TENSOR_NCHW, CUDNN_DATA_FLOAT, 1, 1, columns, kRows));
   GPU_CHECK(cudnnSetFilter4dDescriptor(weights, CUDNN_DATA_FLOAT, CUDNN_TENSOR_NCHW, 1, 1, side, side));
   GPU_CHECK(cudnnSetConvolution2dDescriptor(convolution, side / 2, side / 2, 1, 1, 1, 1, CUDNN_CONVOLUTION,
                                             CUDNN_DATA_FLOAT));
 
   // Enough for the algorithm that unrolls the image into a matrix.
-  const int64_t workspace_bytes =
-      std::min(device_bytes_to_spare() / 2, 2 * element_bytes(kType) * side * side * kRows * columns);
-  const gpu::DeviceMemory workspace = gpu::allocate(workspace_bytes);
+  const int64_t room = std::min(device_bytes_to_spare() / 2, 2 * element_bytes(kType) * side * side * kRows * columns);
+  const gpu::DeviceMemory workspace = gpu::allocate(room);
   std::array<cudnnConvolutionFwdAlgoPerf_t, 2 * CUDNN_CONVOLUTION_FWD_ALGO_COUNT> tried{};
   int count = 0;
+  GPU_CHECK(cudnnSetTensor4dDescriptor(tensor, CUDNN_TENSOR_NCHW, CUDNN_DATA_FLOAT, 1, 1, (columns + 7) / 8, kRows));
   GPU_CHECK(cudnnFindConvolutionForwardAlgorithmEx(handle, tensor, image.data(), weights, filter.data(), convolution,
                                                    tensor, output, tried.size(), &count, tried.data(), workspace,
-                                                   workspace_bytes));
+                                                   room / 9));
   const cudnnConvolutionFwdAlgoPerf_t& quickest = tried.front();
   GPU_CHECK(quickest.status);
   GPU_CHECK(cudnnSetConvolutionMathType(convolution, quickest.mathType));
+  GPU_CHECK(cudnnSetTensor4dDescriptor(tensor, CUDNN_TENSOR_NCHW, CUDNN_DATA_FLOAT, 1, 1, columns, kRows));
   const float one = 1;
   const float zero = 0;
   const auto convolve = [&] {
     GPU_CHECK(cudnnConvolutionForward(handle, &one, tensor, image.data(), weights, filter.data(), convolution,
-                                      quickest.algo, workspace, workspace_bytes, &zero, tensor, output));
+                                      quickest.algo, workspace, room, &zero, tensor, output));
   };
-  seconds = seconds_per_run(convolve, "cudnn");
-  return quickest.algo;
+  return {quickest.algo, seconds_per_run(convolve, "cudnn")};
 }
 
 // An algorithm that works in tiles rounds each period in its own way, so only the first one is judged.
@@ -82,18 +85,16 @@ void conv_beside_cudnn(int side) {
   const DeviceArray device_filter(kType, Layout::dense({side, side}), filter.values);
   const DeviceArray output(kType, device_image.layout(), {}, stretch);
 
-  double peer_seconds = 0;
-  const cudnnConvolutionFwdAlgo_t algorithm =
-      time_cudnn(device_image, columns, device_filter, side, output.data(), peer_seconds);
-  note_detail(fmt::format("cuDNN's quickest algorithm is number {}", static_cast<int>(algorithm)));
-  EXPECT_MATCH(starts_right(output, sums, algorithm, side)) << "in cuDNN's output";
+  const Peer peer = time_cudnn(device_image, columns, device_filter, side, output.data());
+  note_detail(fmt::format("cuDNN's quickest algorithm is number {}", static_cast<int>(peer.algorithm)));
+  EXPECT_MATCH(starts_right(output, sums, peer.algorithm, side)) << "in cuDNN's output";
 
   output.reset();
   const auto ours = [&] {
     kernels::tuned::conv2<float>(device_image.data(), {kRows, columns}, device_filter.data(), {side, side},
                                  kernels::ConvExtent::kSame, output.data());
   };
-  time_beside_peer(ours, 1.0 * columns * column_bytes, peer_seconds);
+  time_beside_peer(ours, 1.0 * columns * column_bytes, peer.seconds);
   EXPECT_MATCH(is_within(output.read(), sum_bound(sums, {kType, kType})));
 }
 
