@@ -15,7 +15,8 @@ bool is_plain_name(const std::string& text) {
 }
 
 std::vector<std::string> read_node_list(const fs::path& file) {
-  const std::string text = replace_all(read_file(file, kMebibyte), "\xEF\xBB\xBF", "");
+  std::string text = replace_all(read_file(file, kMebibyte), "\xEF\xBB\xBF", "");
+  text = replace_all(replace_all(text, "\r\n", "\n"), "\r", "\n");
   std::vector<std::string> names;
   std::set<std::string> seen;
   int number = 0;

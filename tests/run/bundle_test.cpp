@@ -165,7 +165,7 @@ TEST_F(Bundle, DeliveryNeedsEachNodeAndEachGpuOnce) {
   const auto node = [&](const std::string& name, const std::string& uuid) {
     return bundle_of(run([&](Result& start) { start.machine = {name, {{"Mock GPU", uuid}}}; }));
   };
-  const std::string nodes = saved("nodes", "\xEF\xBB\xBF# rack 1\r\nN1\r\n\r\n n2.example # new\r\n");
+  const std::string nodes = saved("nodes", "\xEF\xBB\xBF# rack 1\rN1\r\n\r\n n2.example # new\r\n");
   const std::string first = node("n1.example", "GPU-1");
   verify(0, {"--nodes", nodes, first, node("n2", "GPU-2")});
   EXPECT_THAT(verify(1, {"--nodes", nodes, first, node("n3", "GPU-2")}),
