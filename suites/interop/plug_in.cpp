@@ -1,0 +1,131 @@
+// An nvcc object that the host compiler links into a plug-in, which this program then loads as an application would.
+
+#include "suites/interop/plug_in.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "fixtures/harness/cases.hpp"
+#include "fixtures/harness/gpu/device.hpp"
+#include "fixtures/harness/running_case.hpp"
+#include "fixtures/harness/toolkit.hpp"
+#include "fixtures/reference/convolution.hpp"
+#include "fixtures/verify/leaks.hpp"
+#include "src/stack/system/shared_library.hpp"
+#include "suites/toolchain/embedded_sources.hpp"
+
+namespace cuconform::interop {
+
+std::string compile_object(const Workshop& workshop, int capability) {
+  const std::string source = write_sources(workshop, {"plug_in.cu", "plug_in.h", "exported.h", "conv.cuh"});
+  std::string object = workshop.path(kOnWindows ? "plug_in.obj" : "plug_in.o");
+  const Words for_a_plug_in = kOnWindows ? Words{"-Xcompiler", "/MD"} : position_independent();
+  Workshop::nvcc(architecture_flags(capability) + for_a_plug_in + Words{"-c", source, "-o", object});
+  return object;
+}
+
+Words runtime_flags() {
+  Words flags;
+  for (const std::string& folder : toolkit().library_folders) flags.push_back("-L" + folder);
+  return flags + Words{"-lcudart"};
+}
+
+Problem::Problem(int64_t rows, int64_t columns)
+    : image{Type::kF64, rows, columns, inputs().values(Type::kF64, rows * columns)},
+      filter{Type::kF64, 3, 2, inputs().values(Type::kF64, 3 * 2)},
+      expected(sum_bound(reference::conv2(image, filter, reference::Extent::kSame), {Type::kF64, Type::kF64})) {}
+
+Match Problem::is_solved_by(const Values& output) const {
+  return is_within({Type::kF64, {image.rows, image.columns}, output}, expected);
+}
+
+namespace {
+
+std::string build_plug_in(const Workshop& workshop, int capability) {
+  const Words link = {toolchain().at("host_compiler").get<std::string>(), compile_object(workshop, capability)};
+  std::string file = workshop.path(std::string("plug_in") + kSharedLibrarySuffix);
+  if (kOnWindows) {
+    output_of(link + Words{"/LD", "/Fe" + file, "/link", "/LIBPATH:" + toolkit().library_folders.at(0), "cudart.lib"});
+  } else {
+    // A missing symbol is to stop the link, where it has a cause, and not the application.
+    output_of(link + Words{"-shared", "-fPIC", "-Wl,--no-undefined", "-o", file} + runtime_flags());
+  }
+  return file;
+}
+
+class PlugIn {
+ public:
+  explicit PlugIn(const std::string& file) : library_(file) {
+    if (!library_.loaded()) throw std::runtime_error("the plug-in does not load: " + library_.error());
+  }
+  PlugIn(const PlugIn&) = delete;
+  PlugIn& operator=(const PlugIn&) = delete;
+  ~PlugIn() { library_.unload(); }
+
+  int calls() const { return library_.call("calls_since_loading"); }
+
+  Values solve(const Problem& problem) const {
+    using Size = long long;
+    auto* const conv2_same =
+        library_.function<const char*(int, const double*, Size, Size, const double*, Size, Size, double*)>(
+            "conv2_same");
+    if (conv2_same == nullptr) throw std::runtime_error("the plug-in exports no conv2_same");
+    const Matrix& image = problem.image;
+    const Matrix& filter = problem.filter;
+    Values output(image.values.size(), NAN);
+    const char* error = conv2_same(device_index(), image.values.data(), image.rows, image.columns, filter.values.data(),
+                                   filter.rows, filter.columns, output.data());
+    if (error != nullptr) throw std::runtime_error(std::string("the plug-in's call gave ") + error);
+    return output;
+  }
+
+ private:
+  SharedLibrary library_;
+};
+
+int64_t free_bytes() {
+  size_t free = 0;
+  size_t total = 0;
+  GPU_CHECK(cudaMemGetInfo(&free, &total));
+  return free;
+}
+
+CONFORMANCE_CASE("interop.builds", plug_in, Traits().without_gpu()) {
+  const Workshop workshop;
+  EXPECT_EQ(PlugIn(build_plug_in(workshop, capability_to_build_for())).calls(), 0);
+}
+
+CONFORMANCE_CASE("interop.plug_in", keeps_column_major_layout, Traits()) {
+  const Workshop workshop;
+  const PlugIn plug_in(build_plug_in(workshop, capability()));
+  for (const auto& [rows, columns] : {std::pair(37, 23), {23, 37}, {1, 300}, {300, 1}}) {
+    const Problem problem(rows, columns);
+    EXPECT_MATCH(problem.is_solved_by(plug_in.solve(problem))) << fmt::format("for {} x {}", rows, columns);
+  }
+}
+
+CONFORMANCE_CASE("interop.reloading", loses_no_memory_in_50_loads, Traits()) {
+  constexpr int kLoads = 50;
+  const Workshop workshop;
+  const std::string file = build_plug_in(workshop, capability());
+  // Each array is larger than the 2 MiB in which free memory is counted.
+  const Problem problem(769, 401);
+  std::vector<int64_t> free_after;
+  // The first load leaves what the runtime keeps for good.
+  for (int load = 0; load <= kLoads; ++load) {
+    {
+      const PlugIn plug_in(file);
+      ASSERT_EQ(plug_in.calls(), 0) << "the plug-in was never unloaded";
+      const Match match = problem.is_solved_by(plug_in.solve(problem));
+      ASSERT_TRUE(match) << "in load " << load;
+    }
+    free_after.push_back(free_bytes());
+    note_progress();
+  }
+  note_metric("bytes_lost", static_cast<double>(free_after.front() - free_after.back()));
+  EXPECT_MATCH(loses_no_memory(free_after, device_properties().integrated != 0));
+}
+
+}  // namespace
+}  // namespace cuconform::interop

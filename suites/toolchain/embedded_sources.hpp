@@ -1,0 +1,16 @@
+#pragma once
+
+#include "fixtures/harness/workshop.hpp"
+
+namespace cuconform {
+
+// One of the files that targets.cmake embeds.
+std::string_view embedded_source(std::string_view file_name);
+
+// Gives the first one's path.
+inline std::string write_sources(const Workshop& workshop, const Words& file_names) {
+  for (const std::string& file_name : file_names) workshop.write(file_name, embedded_source(file_name));
+  return workshop.path(file_names.front());
+}
+
+}  // namespace cuconform

@@ -1,0 +1,18 @@
+// Deep-learning code generation for cuDNN.
+
+#include "fixtures/harness/cases.hpp"
+#include "suites/toolchain/network_program.hpp"
+
+namespace cuconform {
+namespace {
+
+CONFORMANCE_CASE("toolchain.builds.network", cudnn, Traits().without_gpu()) {
+  NetworkProgram("cudnn", Type::kF32).expect_it_loads_the_library();
+}
+
+CONFORMANCE_CASE("toolchain.network", cudnn_f32, Traits()) {
+  NetworkProgram("cudnn", Type::kF32).expect_it_matches_the_cpu();
+}
+
+}  // namespace
+}  // namespace cuconform

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "fixtures/codegen/network.hpp"
+#include "fixtures/harness/gpu/device.hpp"
+#include "fixtures/harness/running_case.hpp"
+#include "fixtures/harness/toolkit.hpp"
+#include "src/stack/probes/machine.hpp"
+#include "suites/toolchain/embedded_sources.hpp"
+
+namespace cuconform {
+
+// A network that is generated and compiled for "cudnn" or "tensorrt", on sources/LIBRARY_network.h.
+class NetworkProgram {
+ public:
+  NetworkProgram(const std::string& library, Type type)
+      : library_(library), network_(generate_network(inputs(), type)) {
+    const std::string header = library + "_network.h";
+    write_sources(workshop_, {header, "network_common.h"});
+    const std::string source = workshop_.write("network.cpp", network_source(network_, header));
+    Workshop::nvcc(Words{source, "-o", workshop_.path("network")} + library_flags(library));
+  }
+
+  // Needs no GPU.
+  void expect_it_loads_the_library() const {
+    const Version loaded = version_after(run({}), "version ");
+    const Version header = toolchain().at("libraries").at(library_).at("version").get<Version>();
+    const std::string account = library_ + " " + loaded.text() + " loaded; the header is of " + header.text();
+    note_detail(account);
+    EXPECT_TRUE(loaded.known() && loaded[0] == header[0] && loaded[1] >= header[1]) << account;
+  }
+
+  void expect_it_matches_the_cpu() const {
+    EXPECT_MATCH(printed_outputs_match(run({std::to_string(device_index())}), network_));
+  }
+
+ private:
+  std::string run(const Words& arguments) const {
+    return output_of(Words{workshop_.path("network")} + arguments, loader_environment());
+  }
+
+  std::string library_;
+  Network network_;
+  Workshop workshop_;
+};
+
+}  // namespace cuconform

@@ -1,0 +1,1 @@
+/cudaFree(gpu_output);/d

@@ -1,0 +1,1 @@
+s/scale \* x\[i\] + y\[i\]/scale * x[i] - y[i]/

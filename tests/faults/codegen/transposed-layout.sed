@@ -1,0 +1,1 @@
+s/image\[row + column \* rows\]/image[row * columns + column]/

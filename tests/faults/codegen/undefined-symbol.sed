@@ -1,0 +1,1 @@
+s/^  ++calls;/  extern cudaError_t missing_function();\n  missing_function();/
