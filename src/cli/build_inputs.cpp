@@ -9,12 +9,15 @@
 #include "src/stack/system/process.hpp"
 #include "src/stack/text.hpp"
 #include "src/verdict/run/built_suite.hpp"
+#include "src/verdict/run/trials.hpp"
 
 namespace cuconform::cli {
 namespace {
 
 int print_build_inputs(const Arguments& arguments) {
-  const BuiltSuite suite = read_built_suite(arguments.value("BUILD"));
+  BuiltSuite suite = read_built_suite(arguments.value("BUILD"));
+  suite.stack.nvcc = environment_variable(kCheckedNvccVariable).value_or(suite.stack.nvcc);
+  suite.stack.host_compiler = environment_variable(kCheckedCompilerVariable).value_or(suite.stack.host_compiler);
   const BuildInputs inputs = find_build_inputs(suite.stack);
   std::set<int> capabilities;
   if (read_profile(suite.profile).test_gpu) {

@@ -3,7 +3,8 @@
 #include "src/cli/subcommand.hpp"
 #include "src/stack/json.hpp"
 #include "src/stack/probes/probes.hpp"
-#include "src/stack/rules/rules.hpp"
+#include "src/stack/rules/trials.hpp"
+#include "src/verdict/run/trials.hpp"
 
 namespace cuconform::cli {
 namespace {
@@ -13,7 +14,7 @@ using Takes = Option::Takes;
 constexpr size_t kMaxSnapshot = 8 * kMebibyte;
 
 Snapshot read_snapshot(const Arguments& arguments) {
-  for (const char* option : {"--device", "--nvcc", "--host-compiler", "--matlab", "--no-gpu"}) {
+  for (const char* option : {"--device", "--nvcc", "--host-compiler", "--matlab", "--no-gpu", "--full"}) {
     if (arguments.has(option))
       throw InputError(fmt::format("{} examines this machine, so it cannot go with --from", option));
   }
@@ -27,7 +28,9 @@ Snapshot examine_this_machine(const Arguments& arguments) {
                      !arguments.has("--no-gpu")};
   if (choice.device && !choice.gpu) throw InputError("--device cannot go with --no-gpu");
   if (arguments.has("--matlab")) choice.matlab = arguments.value("--matlab");
-  return examine(this_machine(), choice);
+  Snapshot snapshot = examine(this_machine(), choice);
+  if (arguments.has("--full")) snapshot.trials = run_trials(snapshot, this_program().parent_path());
+  return snapshot;
 }
 
 void print_json(const Snapshot& snapshot, const Findings& findings) {
@@ -64,23 +67,24 @@ int check(const Arguments& arguments) {
       throw InputError(fmt::format("{} needs a path", option));
   }
   const Snapshot snapshot = arguments.has("--from") ? read_snapshot(arguments) : examine_this_machine(arguments);
-  const Findings findings = judge(snapshot);
+  const Findings findings = with_trials(snapshot, judge(snapshot));
   if (arguments.has("--save")) write_file(arguments.value("--save"), json_text(shareable_json(snapshot)) + "\n");
   (arguments.has("--json") ? print_json : print_text)(snapshot, findings);
   return has_error(findings) ? kFailureFound : kGood;
 }
 
-const Registration kCheck({"check",
-                           "Diagnose this machine's CUDA stack, or a saved snapshot",
-                           {{"--device", Takes::kOne, "Only this GPU, counted from 0"},
-                            {"--nvcc", Takes::kOne, "This nvcc, in place of the one that CUDACXX or PATH selects"},
-                            {"--host-compiler", Takes::kOne, "This C++ compiler, in place of nvcc's own choice"},
-                            {"--matlab", Takes::kOneOrNone, "Examine what MATLAB would call; takes its root folder"},
-                            {"--no-gpu", Takes::kNothing,
-                             "Leave the driver and the GPUs alone, on a machine that only compiles"},
-                            {"--save", Takes::kOne, "Write a snapshot that is safe to post to this file"},
-                            {"--from", Takes::kOne, "Diagnose this snapshot in place of this machine"}},
-                           check});
+const Registration kCheck(
+    {"check",
+     "Diagnose this machine's CUDA stack, or a saved snapshot",
+     {{"--device", Takes::kOne, "Only this GPU, counted from 0"},
+      {"--nvcc", Takes::kOne, "This nvcc, in place of the one that CUDACXX or PATH selects"},
+      {"--host-compiler", Takes::kOne, "This C++ compiler, in place of nvcc's own choice"},
+      {"--matlab", Takes::kOneOrNone, "Examine what MATLAB would call; takes its root folder"},
+      {"--no-gpu", Takes::kNothing, "Leave the driver and the GPUs alone, on a machine that only compiles"},
+      {"--full", Takes::kNothing, "Also build and run a network, and try the profiler; takes longer"},
+      {"--save", Takes::kOne, "Write a snapshot that is safe to post to this file"},
+      {"--from", Takes::kOne, "Diagnose this snapshot in place of this machine"}},
+     check});
 
 }  // namespace
 }  // namespace cuconform::cli

@@ -11,6 +11,7 @@ namespace {
 constexpr const char* kFormat = "cuconform-snapshot";
 constexpr int kFormatVersion = 1;
 const std::vector<std::string> kEndNames = {"not-tried", "ok", "failed", "crashed", "hung"};
+const std::vector<std::string> kTrialEndNames = {"failed", "passed", "unsupported"};
 
 // Rules compare lists with each other and quote texts, so both are bounded, far above what a probe writes.
 void check_limits(const Json& json) {
@@ -28,7 +29,7 @@ void check_limits(const Json& json) {
 void anonymize_texts(Json& json) {
   static const std::vector<std::string> kept = {"os",       "architecture", "modules",   "pci_gpus", "end",
                                                 "name",     "family",       "chosen_by", "error",    "release",
-                                                "found_by", "load_name",    "vbios",     "ecc"};
+                                                "found_by", "load_name",    "vbios",     "ecc",      "id"};
   if (json.is_string() && !Version::parse(json.get<std::string>())) json = anonymize(json.get<std::string>());
   if (!json.is_structured()) return;
   for (const auto& item : json.items()) {
@@ -73,6 +74,11 @@ static void from_json(const Json& json, Attempt::End& end) {
   end = static_cast<Attempt::End>(index_of(kEndNames, json.get<std::string>(), "end"));
 }
 
+static void to_json(Json& json, const Trial::End& end) { json = kTrialEndNames.at(static_cast<size_t>(end)); }
+static void from_json(const Json& json, Trial::End& end) {
+  end = static_cast<Trial::End>(index_of(kTrialEndNames, json.get<std::string>(), "end"));
+}
+
 CUCONFORM_JSON(StackChoice, nvcc, host_compiler, device, gpu, matlab)
 CUCONFORM_JSON(Attempt, end, command, output)
 CUCONFORM_JSON(DeviceNode, path, accessible, group)
@@ -97,8 +103,9 @@ CUCONFORM_JSON(LibraryLoad, probe, path, version, built_for_cuda, load_error, pa
 CUCONFORM_JSON(Library, name, searched, header, header_version, link_file, link_target, installed_elsewhere, load_name,
                loaded, folders_unknown_to_loader, other_copies)
 CUCONFORM_JSON(Matlab, root, release, mex_compiler)
+CUCONFORM_JSON(Trial, id, device, end, message, fix)
 CUCONFORM_JSON(Snapshot, choice, host, driver, nvml, toolkits, toolkit, host_compiler, other_compilers, code_generation,
-               executions, libraries, matlab)
+               executions, libraries, matlab, trials)
 
 std::vector<int> Snapshot::chosen_devices() const {
   std::vector<int> devices;
@@ -131,6 +138,7 @@ Json shareable_json(const Snapshot& snapshot) {
     gpu.erase("uuid");
     gpu.erase("serial");
   }
+  if (!snapshot.trials) json.erase("trials");
   anonymize_texts(json);
   json["format"] = kFormat;
   json["format_version"] = kFormatVersion;

@@ -190,6 +190,17 @@ struct Matlab {
   std::optional<Compiler> mex_compiler;
 };
 
+// A case of a suite program, which `check --full` has run.
+struct Trial {
+  enum class End { kFailed, kPassed, kUnsupported };
+
+  std::string id;
+  std::optional<int> device;
+  End end = End::kFailed;
+  std::string message;
+  std::string fix;  // where the case says how to get what the stack lacks
+};
+
 struct Snapshot {
   StackChoice choice;
   Host host;
@@ -203,6 +214,7 @@ struct Snapshot {
   std::vector<Execution> executions;
   std::vector<Library> libraries;
   std::optional<Matlab> matlab;
+  std::optional<std::vector<Trial>> trials;  // only with --full
 
   // The GPUs that the choice selects, of those that CUDA shows.
   std::vector<int> chosen_devices() const;

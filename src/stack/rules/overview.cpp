@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "src/stack/rules/rules.hpp"
+#include "src/stack/rules/trials.hpp"
 
 namespace cuconform {
 namespace {
@@ -45,6 +45,7 @@ class Overview {
       if (kind.name == kind.part) all.push_back(library(kind));
     }
     append(all, {host_compiler(), code_generation(), code_execution()});
+    append(all, trial_lines(snapshot_, findings_));
     return all;
   }
 
@@ -170,17 +171,15 @@ std::vector<std::pair<std::string, std::optional<bool>>> summary_of(const Snapsh
   if (blocker(findings, {"gpu"}) != nullptr) gpu = false;
   if (blocker(findings, {"cublas", "cufft", "cusolver"}) != nullptr) cuda = false;
   if (snapshot.code_generation.build.tried()) generated = snapshot.code_generation.build.ok();
-  return {{"gpu", gpu},
-          {"cuda", cuda},
-          {"cudnn", passed("cuDNN")},
-          {"tensorrt", passed("TensorRT")},
-          {"hostcompiler", passed("host compiler")},
-          {"basiccodegen", generated},
-          {"basiccodeexec", passed("code execution")},
-          {"deepcodegen", std::nullopt},
-          {"deepcodeexec", std::nullopt},
-          {"tensorrtdatatype", std::nullopt},
-          {"profiling", std::nullopt}};
+  std::vector<std::pair<std::string, std::optional<bool>>> fields = {{"gpu", gpu},
+                                                                     {"cuda", cuda},
+                                                                     {"cudnn", passed("cuDNN")},
+                                                                     {"tensorrt", passed("TensorRT")},
+                                                                     {"hostcompiler", passed("host compiler")},
+                                                                     {"basiccodegen", generated},
+                                                                     {"basiccodeexec", passed("code execution")}};
+  append(fields, trial_summary(snapshot, findings));
+  return fields;
 }
 
 }  // namespace cuconform

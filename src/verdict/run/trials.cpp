@@ -1,0 +1,92 @@
+#include "src/verdict/run/trials.hpp"
+
+#include <fmt/core.h>
+
+#include <atomic>
+#include <future>
+#include <thread>
+
+#include "src/stack/input_error.hpp"
+#include "src/stack/probes/probes.hpp"
+#include "src/stack/rules/trials.hpp"
+#include "src/stack/system/platform.hpp"
+#include "src/verdict/run/event.hpp"
+
+namespace cuconform {
+namespace {
+
+// The case holds each of its tools to the profile's deadline. This is for a case that hangs by itself.
+constexpr std::chrono::minutes kDeadline(20);
+
+Command base_command(const Snapshot& snapshot) {
+  const Machine machine = snapshot.matlab ? inside_matlab(this_machine(), *snapshot.matlab) : this_machine();
+  Command command = {{}, kDeadline, {machine.environment.begin(), machine.environment.end()}};
+  command.environment[kSupervisedVariable] = "1";
+  command.environment["CUCONFORM_LEVEL"] = "default";
+  command.environment[kCheckedNvccVariable] = snapshot.toolkit.nvcc;
+  command.environment[kCheckedCompilerVariable] = snapshot.host_compiler.path;
+  return command;
+}
+
+fs::path program_of(const Trial& trial, const fs::path& programs) {
+  return programs / program_file_name(kind_of(trial).program);
+}
+
+void take_event(const Event& event, Trial& trial) {
+  if (const auto* finding = std::get_if<Finding>(&event)) trial.fix = finding->fix;
+  const auto* record = std::get_if<CaseRecord>(&event);
+  if (record == nullptr || record->id != trial.id) return;
+  trial.message = record->message;
+  if (record->outcome == Outcome::kPass) trial.end = Trial::End::kPassed;
+  if (record->outcome == Outcome::kUnsupported) trial.end = Trial::End::kUnsupported;
+}
+
+void run_trial(Command command, const fs::path& program, Trial& trial) {
+  command.arguments = {program.string(), "--gtest_filter=" + trial.id};
+  command.environment["CUCONFORM_DEVICE"] = std::to_string(trial.device.value_or(0));
+  const ProcessResult result = run_process(command);
+  std::vector<std::string> other_lines;
+  for (const std::string& line : split_lines(result.output)) {
+    if (!starts_with(line, kEventMark)) {
+      other_lines.push_back(line);
+      continue;
+    }
+    try {
+      take_event(parse_event(line.substr(std::string(kEventMark).size()), trial.id), trial);
+    } catch (const InputError& error) {
+      other_lines.emplace_back(error.what());  // it died in mid-line
+    }
+  }
+  if (result.succeeded() && trial.end != Trial::End::kFailed) return;
+  if (trial.end != Trial::End::kFailed || trial.message.empty()) {
+    trial.message = fmt::format("{} {}: {}", kind_of(trial).program, describe_end(result),
+                                other_lines.empty() ? "" : other_lines.back());
+  }
+  trial.end = Trial::End::kFailed;
+}
+
+}  // namespace
+
+std::vector<Trial> run_trials(const Snapshot& snapshot, const fs::path& programs) {
+  std::vector<Trial> trials = plan_trials(snapshot, judge(snapshot));
+  for (const Trial& trial : trials) {
+    if (fs::exists(program_of(trial, programs))) continue;
+    throw InputError(fmt::format("--full needs {}, which scripts/run builds", program_of(trial, programs).string()));
+  }
+  // A small GPU, or one that takes one process, runs one at a time.
+  const bool crowded = first_of(snapshot.driver.gpus, [](const Gpu& gpu) {
+                         return gpu.compute_mode != 0 || gpu.memory_mib < 12 * 1024;
+                       }) != nullptr;
+  const unsigned at_once = crowded ? 1 : std::clamp(std::thread::hardware_concurrency(), 1U, 4U);
+  const Command base = base_command(snapshot);
+  std::atomic<size_t> next(0);
+  const auto work = [&] {
+    for (size_t i = next++; i < trials.size(); i = next++) run_trial(base, program_of(trials[i], programs), trials[i]);
+  };
+  std::vector<std::future<void>> workers(at_once);
+  for (std::future<void>& worker : workers) worker = std::async(std::launch::async, work);
+  for (std::future<void>& worker : workers) worker.get();
+  return trials;
+}
+
+}  // namespace cuconform
