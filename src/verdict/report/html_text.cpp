@@ -9,6 +9,7 @@
 #include "src/verdict/report/markup.hpp"
 #include "src/verdict/report/plots.hpp"
 #include "src/verdict/report/reports.hpp"
+#include "src/verdict/report/ulp_plot.hpp"
 #include "src/verdict/report/wording.hpp"
 
 namespace cuconform {
@@ -155,9 +156,9 @@ std::string html_text(const Result& result) {
                     part("Stack", "table", machine(result)), part("Suites", "table", grid(result)),
                     part("Failures", "div", failures(result)), part("Waived", "div", excused(result, Outcome::kWaived)),
                     part("Known defects", "div", excused(result, Outcome::kKnownDefect)),
-                    part("Accuracy", "figure", error_plot(result)), part("Speed", "figure", speed_plot(result)),
-                    part("Notes", "div", findings(result, true)), part("Libraries that loaded", "table", libraries),
-                    case_list(result)},
+                    part("Accuracy", "figure", error_plot(result)), part("Math functions", "figure", ulp_plot(result)),
+                    part("Speed", "figure", speed_plot(result)), part("Notes", "div", findings(result, true)),
+                    part("Libraries that loaded", "table", libraries), case_list(result)},
                    ""));
 }
 

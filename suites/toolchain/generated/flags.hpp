@@ -1,0 +1,20 @@
+#pragma once
+
+#include "fixtures/harness/workshop.hpp"
+
+namespace cuconform::codegen {
+
+// Otherwise the compiler may fuse any product with a sum, and no result is defined to the bit.
+inline const Words kExactArithmetic = {"--fmad=false"};
+
+// A line for each variable through which nvcc gets options that the suite did not give it.
+inline std::string options_from_the_environment() {
+  std::string lines;
+  for (const char* variable : {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"}) {
+    const std::string options = environment_variable(variable).value_or("");
+    if (!options.empty()) lines += std::string(variable) + " is set to: " + options + "\n";
+  }
+  return lines;
+}
+
+}  // namespace cuconform::codegen

@@ -1,0 +1,2 @@
+cuconform_test_program(numerics cuconform_fixtures cuconform_verdict)
+target_compile_definitions(numerics_tests PRIVATE HOST_COMPILER="${CMAKE_CXX_COMPILER}")
