@@ -63,7 +63,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS ../kernels/*.cu)
 add_library(kernels STATIC ${sources})
 target_link_libraries(kernels PUBLIC runtime)
 
-file(GLOB sources CONFIGURE_DEPENDS ../fixtures/harness/gpu/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS ../fixtures/harness/gpu/*.cpp ../fixtures/harness/gpu/*.cu)
 add_library(gpu_harness STATIC ${sources})
 target_include_directories(gpu_harness SYSTEM PUBLIC ${CUCONFORM_BASE_INCLUDES})
 target_compile_definitions(gpu_harness PUBLIC ${CUCONFORM_BASE_DEFINITIONS})

@@ -17,7 +17,10 @@ std::vector<std::string> below_baseline(const Result& result) {
   std::vector<std::string> lines;
   for (const CaseRecord& record : result.cases) {
     const auto baseline = profile.speed_baseline.find(record.id);
-    if (baseline == profile.speed_baseline.end() || record.outcome != Outcome::kPass) continue;
+    // A case that knew its baseline has failed itself.
+    const bool was_measured =
+        record.outcome == Outcome::kPass || (record.outcome == Outcome::kFail && record.metrics.count("baseline") != 0);
+    if (baseline == profile.speed_baseline.end() || !was_measured) continue;
     const double share = rate_of(record) / baseline->second;
     if (share >= 1 - profile.speed_tolerance) continue;
     lines.push_back(fmt::format("{} reaches {:.1f}% of its baseline, and must reach {:.1f}%", title_of(record),

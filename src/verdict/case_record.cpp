@@ -54,6 +54,7 @@ void to_json(Json& json, const CaseRecord& record) {
   for (const auto& [key, text] : kTexts) {
     if (!(record.*text).empty()) json[key] = record.*text;
   }
+  if (!record.series.empty()) json["series"] = record.series;
 }
 
 void from_json(const Json& json, CaseRecord& record) {
@@ -63,6 +64,7 @@ void from_json(const Json& json, CaseRecord& record) {
   json.at("metrics").get_to(record.metrics);
   json.at("seconds").get_to(record.seconds);
   for (const auto& [key, text] : kTexts) record.*text = json.value(key, "");
+  record.series = json.value("series", Series());
 }
 
 void to_json(Json& json, const LoadedLibrary& library) {

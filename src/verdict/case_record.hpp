@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "src/stack/version.hpp"
 
@@ -17,6 +18,12 @@ Outcome outcome_named(const std::string& word);
 
 // Starts each metric that is an error divided by its bound.
 constexpr std::string_view kErrorRatioPrefix = "error_ratio.";
+
+// A speed figure with no `noise` repeats within this share, so a loss of 5% stands out.
+constexpr double kSteadyTolerance = 0.03;
+
+// Readings over time, by name, all of one length. "seconds" has the times.
+using Series = std::map<std::string, std::vector<double>>;
 
 struct CaseRecord {
   std::string id;  // a group's name where the group's cases could not be listed
@@ -31,6 +38,7 @@ struct CaseRecord {
   double seconds = 0;
   std::string group;
   std::string waiver;  // its reason and its end
+  Series series;
 };
 
 // What a speed check measured, per second. 0 for any other case.

@@ -1,28 +1,149 @@
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <future>
 
 #include "fixtures/harness/cases.hpp"
 #include "fixtures/harness/gpu/device.hpp"
-#include "fixtures/harness/gpu/device_array.hpp"
+#include "fixtures/harness/gpu/rivals.hpp"
 #include "fixtures/harness/gpu/speed.hpp"
+#include "fixtures/harness/gpu/tiled_array.hpp"
 #include "fixtures/harness/running_case.hpp"
-#include "fixtures/verify/matchers.hpp"
+#include "suites/performance/speed_kernels.hpp"
 
 namespace cuconform {
 namespace {
 
-CONFORMANCE_CASE("performance.bandwidth", device_copy, Traits()) {
-  const int64_t past_the_cache = std::max(int64_t{64} << 20, int64_t{4} * device_properties().l2CacheSize);
-  const int64_t count = std::min({past_the_cache, device_bytes_to_spare() / 2, host_bytes_to_spare() / 8}) / 8;
-  const int64_t bytes = 8 * count;
-  require(bytes > device_properties().l2CacheSize, "more free memory than the L2 cache holds");
-  note_metric("bytes", bytes);
-  const Values values = inputs().values(Type::kF64, count);
-  const DeviceArray from(Type::kF64, Layout::vector(count), values);
-  const DeviceArray to(Type::kF64, Layout::vector(count));
+constexpr const char* kGroup = "performance.bandwidth";
+constexpr const char* kMetric = "bytes_per_second";
+constexpr int64_t kMebibytes = 1 << 20;
+// A link's speed also depends on what else crosses the host's buses.
+constexpr double kNoiseOfALink = 0.05;
+
+// Of an array of doubles, of which this many must fit.
+Tiling tiling_of(int64_t most_bytes, int arrays) {
+  constexpr int64_t kRows = kMebibytes / sizeof(double);
+  const int64_t columns = std::min(most_bytes, device_bytes_to_spare() / arrays) / kMebibytes;
+  const Tiling tiling = {kRows, columns, 4093, 13};
+  require(columns >= tiling.tile_columns && arrays * columns * kMebibytes > 2 * device_properties().l2CacheSize,
+          "more free memory than the L2 cache holds");
+  note_metric("bytes", columns * kMebibytes);
+  return tiling;
+}
+
+int64_t far_past_the_cache() {
+  return std::clamp(int64_t{32} * device_properties().l2CacheSize, 128 * kMebibytes, 1024 * kMebibytes);
+}
+
+struct RandomArray {
+  explicit RandomArray(const Tiling& tiling)
+      : tile{Type::kF64, tiling.tile_rows, tiling.tile_columns,
+             inputs().values(Type::kF64, tiling.tile_rows * tiling.tile_columns)},
+        array(tile, tiling.rows, tiling.columns) {}
+
+  Matrix tile;
+  TiledArray array;
+};
+
+CONFORMANCE_CASE(kGroup, device_copy, Traits()) {
+  const Tiling tiling = tiling_of(far_past_the_cache(), 2);
+  const RandomArray from(tiling);
+  const TiledArray to(Type::kF64, tiling);
+  const auto copy = [&] {
+    GPU_CHECK(cudaMemcpyAsync(to.data(), from.array.data(), to.bytes(), cudaMemcpyDeviceToDevice));
+  };
   // Each byte is read and written.
-  expect_fast_enough({[&] { GPU_CHECK(cudaMemcpyAsync(to.data(), from.data(), bytes, cudaMemcpyDeviceToDevice)); },
-                      2.0 * bytes, "bytes_per_second", peak_bytes_per_second()});
-  EXPECT_MATCH(is_exactly(to.read(), values));
+  expect_fast_enough({copy, 2.0 * to.bytes(), kMetric, peak_bytes_per_second()});
+  EXPECT_MATCH(repeats(to, exactly(from.tile.values)));
+}
+
+CONFORMANCE_CASE(kGroup, triad_f64, Traits()) {
+  constexpr double kScale = 0.3;
+  const Tiling tiling = tiling_of(far_past_the_cache(), 3);
+  const TiledArray a(Type::kF64, tiling);
+  const RandomArray b(tiling);
+  const RandomArray c(tiling);
+  expect_fast_enough({[&] { triad(a.data(), b.array.data(), c.array.data(), kScale, tiling.rows * tiling.columns); },
+                      3.0 * a.bytes(), kMetric, peak_bytes_per_second()});
+  Values expected = b.tile.values;
+  for (size_t i = 0; i < expected.size(); ++i) expected[i] = std::fma(kScale, c.tile.values[i], expected[i]);
+  EXPECT_MATCH(repeats(a, exactly(expected)));
+}
+
+// Pages lie on the node of the thread that pins them. It is a thread of its own, so that the others stay free.
+gpu::PinnedMemory pin_near_the_gpu(size_t bytes) {
+  const auto pin = [&] {
+    GPU_CHECK(cudaSetDevice(device_index()));
+    note_metric("numa_bound", sensors().move_thread_near() ? 1 : 0);
+    gpu::PinnedMemory memory = gpu::allocate_pinned(bytes);
+    std::memset(memory, 0xff, bytes);
+    return memory;
+  };
+  return std::async(std::launch::async, pin).get();
+}
+
+// A GPU that shares the host's page tables has a faster way to its memory than PCIe.
+double peak_of_host_link() {
+  const bool uses_pcie =
+      device_properties().integrated == 0 && device_attribute(cudaDevAttrPageableMemoryAccessUsesHostPageTables) == 0;
+  return uses_pcie ? sensors().pcie_bytes_per_second() : 0;
+}
+
+// The data goes to the host and back, and one of the two ways is timed.
+void host_copy(cudaMemcpyKind timed) {
+  const Tiling tiling = tiling_of(std::min(256 * kMebibytes, host_bytes_to_spare() / 2), 2);
+  const RandomArray from(tiling);
+  const TiledArray to(Type::kF64, tiling);
+  const gpu::PinnedMemory host = pin_near_the_gpu(to.bytes());
+  const auto copy = [&](void* target, const void* source, cudaMemcpyKind kind) {
+    const auto enqueue = [&] { GPU_CHECK(cudaMemcpyAsync(target, source, to.bytes(), kind)); };
+    if (kind != timed) return enqueue();
+    expect_fast_enough({enqueue, 1.0 * to.bytes(), kMetric, peak_of_host_link(), kNoiseOfALink});
+  };
+  copy(host, from.array.data(), cudaMemcpyDeviceToHost);
+  copy(to.data(), host, cudaMemcpyHostToDevice);
+  EXPECT_MATCH(repeats(to, exactly(from.tile.values)));
+}
+
+CONFORMANCE_CASE(kGroup, host_to_device, Traits()) { host_copy(cudaMemcpyHostToDevice); }
+
+CONFORMANCE_CASE(kGroup, device_to_host, Traits()) { host_copy(cudaMemcpyDeviceToHost); }
+
+double rate_to_peer(int peer, const RandomArray& from) {
+  int direct = 0;
+  GPU_CHECK(cudaDeviceCanAccessPeer(&direct, device_index(), peer));
+  GPU_CHECK(cudaSetDevice(peer));
+  const TiledArray to(Type::kF64, from.array.tiling());
+  GPU_CHECK(cudaSetDevice(device_index()));
+  if (direct != 0) GPU_CHECK(cudaDeviceEnablePeerAccess(peer, 0));
+  const auto copy = [&] {
+    GPU_CHECK(cudaMemcpyPeerAsync(to.data(), peer, from.array.data(), device_index(), to.bytes()));
+  };
+  SCOPED_TRACE(fmt::format("to GPU {}", peer));
+  const double rate = expect_fast_enough({copy, 1.0 * to.bytes(), kMetric, 0, kNoiseOfALink});
+  if (direct != 0) GPU_CHECK(cudaDeviceDisablePeerAccess(peer));
+  GPU_CHECK(cudaSetDevice(peer));
+  EXPECT_MATCH(repeats(to, exactly(from.tile.values)));
+  GPU_CHECK(cudaSetDevice(device_index()));
+  return rate;
+}
+
+// Each GPU runs this, which covers every pair in both directions. Each pair is judged, and the slowest is the figure.
+CONFORMANCE_CASE(kGroup, to_every_peer, Traits().acceptance()) {
+  int gpus = 0;
+  GPU_CHECK(cudaGetDeviceCount(&gpus));
+  require(gpus > 1, "a second GPU");
+  const RandomArray from(tiling_of(512 * kMebibytes, 2));
+  double slowest = HUGE_VAL;
+  for (int peer = 0; peer < gpus; ++peer) {
+    if (peer == device_index()) continue;
+    const double rate = rate_to_peer(peer, from);
+    note_metric(fmt::format("bytes_per_second_to_gpu{}", peer), rate);
+    slowest = std::min(slowest, rate);
+  }
+  note_metric(kMetric, slowest);
 }
 
 }  // namespace

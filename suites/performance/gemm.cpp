@@ -1,40 +1,56 @@
-#include "fixtures/gpu/cublas.hpp"
+#include <fmt/core.h>
+
 #include "fixtures/harness/cases.hpp"
 #include "fixtures/harness/gpu/device.hpp"
-#include "fixtures/harness/gpu/device_array.hpp"
-#include "fixtures/harness/gpu/loaded_libraries.hpp"
 #include "fixtures/harness/gpu/speed.hpp"
 #include "fixtures/harness/running_case.hpp"
-#include "fixtures/verify/matchers.hpp"
+#include "suites/performance/peaks.hpp"
+#include "suites/performance/tiled_product.hpp"
 
 namespace cuconform {
 namespace {
 
-const VersionQuery kVersion("cublas", version_by_property<cublasGetProperty>);
+struct Precision {
+  ProductKind kind;
+  Level level;
+  int capability;
+  int cuda_version;
+};
+constexpr Precision kPrecisions[] = {
+    {{Type::kF32, Type::kF32, true}, Level::kDefault, 0, 0},
+    {{Type::kF64, Type::kF64}, Level::kAcceptance, 0, 0},
+    {{Type::kTf32, Type::kF32}, Level::kAcceptance, 80, 11000},
+    {{Type::kF16, Type::kF16}, Level::kDefault, 50, 0},
+    {{Type::kBf16, Type::kBf16}, Level::kAcceptance, 80, 11000},
+    {{Type::kI8, Type::kI32, true}, Level::kAcceptance, 61, 0},
+    {{Type::kE4m3, Type::kBf16}, Level::kAcceptance, 89, 12010},
+};
 
-CONFORMANCE_CASE("performance.cublas", gemm_f32, Traits()) {
-  constexpr Type kType = Type::kF32;
-  int n = 4096;
-  while (2.0 * n * n * n > operations_for_one_launch(kType) / 8 || 64.0 * n * n > host_bytes_to_spare()) n /= 2;
+void gemm_is_fast_enough(const Precision& precision) {
+  const ProductKind& kind = precision.kind;
+  const int version = precision.cuda_version;
+  require(CUDART_VERSION >= version, fmt::format("CUDA {}.{}", version / 1000, version % 1000 / 10));
+  require_capability(precision.capability);
+  require(kind.input != Type::kI8 || capability() != 62, "8-bit dot products");
+  int n = 8192;
+  while (n > 256 && (2.0 * n * n * n > operations_for_one_launch(kind.input) / 4 ||
+                     TiledProduct::bytes(kind, n, n) > device_bytes_to_spare())) {
+    n /= 2;
+  }
   note_metric("n", n);
-  // 4096 products of these stay below 2^24, so every element can be checked exactly.
-  constexpr int kLargest = 63;
-  const Matrix a = {kType, n, n, inputs().integers(kType, n * n, kLargest)};
-  const Matrix b = {kType, n, n, inputs().integers(kType, n * n, kLargest)};
-  const DeviceArray device_a(kType, Layout::dense({n, n}), a.values);
-  const DeviceArray device_b(kType, Layout::dense({n, n}), b.values);
-  const DeviceArray device_c(kType, Layout::dense({n, n}));
-  const gpu::Cublas handle = gpu::make_cublas();
-  const float alpha = 1;
-  const float beta = 0;
-  note_routine("cublasSgemm");
-  const auto multiply = [&] {
-    GPU_CHECK(cublasSgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, n, n, n, &alpha, device_a.data(), n, device_b.data(), n,
-                          &beta, device_c.data(), n));
-  };
-  expect_fast_enough({multiply, 2.0 * n * n * n, "operations_per_second", peak_operations_per_second(kType)});
-  EXPECT_MATCH(is_exact_product(device_c.read(), alpha, a, b, beta, {}, inputs().next()));
+  note_routine(TiledProduct::routine(kind));
+  const TiledProduct product(kind, n, n, inputs());
+  expect_fast_enough(
+      {[&] { product.enqueue(); }, product.operations(), "operations_per_second", peak_of_products(kind.input)});
+  EXPECT_MATCH(repeats(product.output(), product.expected_tile()));
 }
+
+const CaseTable kCases([] {
+  for (const Precision& precision : kPrecisions) {
+    add_case("performance.cublas", std::string("gemm_") + name(precision.kind.input),
+             [&precision] { gemm_is_fast_enough(precision); }, {precision.level});
+  }
+});
 
 }  // namespace
 }  // namespace cuconform

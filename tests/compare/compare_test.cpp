@@ -87,6 +87,8 @@ TEST_F(Compare, NamesEachChangeAndFailsOnlyOnARegression) {
            {{}, speed(940), 1, "Slower:\n    a.copy on GPU 0: -6.0%"},
            {{}, speed(1100), 0, "Faster:\n    a.copy on GPU 0: +10.0%"},
            {[](Result& run) { run.cases[1].metrics["spread"] = 0.1; }, speed(940), 0, "No regression"},
+           {[](Result& run) { run.cases[1].metrics["noise"] = 0; }, speed(955), 1, "Slower"},
+           {[](Result& run) { run.cases[1].metrics["noise"] = 0.3; }, speed(700), 0, "No regression"},
            {{}, drift, 0, "Accuracy drift:\n    a.sum on GPU 0: error ÷ bound 0.05 → 0.6"},
            {outcome(Outcome::kFail), {}, 0, "Fixed:\n    a.sum on GPU 0: fail → pass"},
            {outcome(Outcome::kFail), outcome(Outcome::kFail), 0, "new: fail, no worse than its baseline"},

@@ -100,6 +100,15 @@ TEST(Baseline, FailsTheGpuThatLiesBelowIt) {
   EXPECT_EQ(unmet_by_run(baseline + R"(, "speed_tolerance": 0.1)"), "");
 }
 
+TEST(Baseline, StillGivesItsFindingWhereTheCaseFailedItself) {
+  Result result = two_gpu_run();
+  result.profile = profile_with(R"("speed_baseline": {"performance.copy": 100})");
+  result.cases[1].outcome = Outcome::kFail;
+  result.cases[1].metrics["baseline"] = 100;
+  judge_by_profile(result, "");
+  EXPECT_EQ(result.findings.at(0).code, "profile-unmet");
+}
+
 TEST(Draft, IsMetByItsRunAndNotByALesserOne) {
   const TemporaryFolder folder;
   Result result = two_gpu_run();

@@ -37,6 +37,18 @@ TEST(Plan, FollowsTheLevelAndTheDevice) {
   EXPECT_EQ(plan({kSmall}, {Level::kSmoke, 1, 5}), "load gemm@gpu5!");
 }
 
+TEST(Plan, HasOneJobForAGroupOfAllGpus) {
+  BuiltSuite suite;
+  suite.groups = {{"burn", "p", {"toolkit", "gpu", kAllGpus}}};
+  const auto jobs = [&](const Settings& settings, const Profile& profile) {
+    return plan_jobs(suite, settings, profile, {kSmall, kRoomy});
+  };
+  ASSERT_EQ(jobs({}, {}).size(), 1U);
+  EXPECT_EQ(jobs({}, {})[0].name(), "burn");
+  EXPECT_EQ(jobs({Level::kDefault, 1, 1}, {}).at(0).name(), "burn@gpu1");
+  EXPECT_TRUE(jobs({}, {"build-host", false}).empty());
+}
+
 TEST(Plan, HoldsOnlyTheRequiredSuites) {
   Profile profile;
   profile.required_suites = {"cublas"};

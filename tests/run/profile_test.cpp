@@ -34,7 +34,10 @@ TEST(Profile, OfFormatVersionOneIsReadWhole) {
   EXPECT_TRUE(profile.known_defects_fail);
   EXPECT_EQ(profile.case_deadline_seconds, 45);
   EXPECT_THAT(profile.speed_floors, ElementsAre(Pair("performance.bandwidth.device_copy", 0.8)));
-  EXPECT_EQ(Json(profile), parse_json(sample(), "sample"));
+  // Keys that came later have their defaults.
+  Json whole = Profile();
+  whole.update(parse_json(sample(), "sample"));
+  EXPECT_EQ(Json(profile), whole);
 }
 
 TEST(Profile, SavedOnWindowsReadsTheSame) {

@@ -23,7 +23,13 @@ ProcessResult report_on(const std::string& result_json) {
   return run_cuconform({"report", folder.path().string()});
 }
 
-TEST(Result, OfFormatVersionOneIsReadWhole) { EXPECT_EQ(Json::parse(result_text(sample().get<Result>())), sample()); }
+TEST(Result, OfFormatVersionOneIsReadWhole) {
+  // Keys of the profile that came later have their defaults.
+  Json whole = sample();
+  whole["profile"] = Profile();
+  whole["profile"].update(sample()["profile"]);
+  EXPECT_EQ(Json::parse(result_text(sample().get<Result>())), whole);
+}
 
 TEST(Report, PrintsTheCauseFirstAndTheVerdictLast) {
   const ProcessResult report = report_on(json_text(sample()));
@@ -100,6 +106,19 @@ TEST(Report, PlotsErrorsPastTheBoundAsFailuresAndSpeedsAgainstTheirFloor) {
                                        HasSubstr("<rect class=\"floor"), Not(HasSubstr("<rect class=\"fail"))));
   result.cases[0].metrics["error_ratio.sum"] = 1.01;
   EXPECT_THAT(html_text(result), HasSubstr("<rect class=\"fail"));
+}
+
+TEST(Report, PlotsEachGpuOverTheBurnInFromAStoredResult) {
+  Result result = sample().get<Result>();
+  EXPECT_THAT(html_text(result), Not(HasSubstr("Burn-in")));
+  result.cases[0].series = {{"seconds", {0, 30, 60}},
+                            {"gpu0.watts", {0, 700, 700}},
+                            {"gpu7.watts", {0, 350}},
+                            {"<b>.sm_mhz", {1980, 1980, 1980, 5}}};
+  EXPECT_THAT(
+      html_text(Json(result).get<Result>()),
+      AllOf(HasSubstr("190.0,110.0 580.0,10.0 970.0,10.0 "), HasSubstr("190.0,110.0 580.0,60.0 \""),
+            HasSubstr(">GPU 7<"), HasSubstr("Core clock"), Not(HasSubstr("Temperature, C")), Not(HasSubstr("<b>"))));
 }
 
 TEST(Markup, OfAnyBytesIsValidUtf8WithNoTagOrControlCharacter) {

@@ -11,13 +11,19 @@
 namespace cuconform {
 
 Profile draft_profile(const Result& good_run) {
+  constexpr double kMostNoise = 0.9;
   Profile profile = good_run.profile;
   profile.name = "drafted from run " + good_run.run;
   profile.expect = requirements_met_by(facts_of(good_run));
   profile.speed_baseline.clear();
   for (const CaseRecord& record : good_run.cases) {
-    const double rate = rate_of(record);
+    double rate = rate_of(record);
     if (record.outcome != Outcome::kPass || rate <= 0) continue;
+    // A run that tells how steady each figure is allows one tight tolerance, with noisy figures at their low end.
+    if (const auto noise = record.metrics.find("noise"); noise != record.metrics.end()) {
+      rate *= 1 - std::clamp(noise->second, 0.0, kMostNoise);
+      if (good_run.profile.speed_tolerance == Profile().speed_tolerance) profile.speed_tolerance = kSteadyTolerance;
+    }
     double& slowest = profile.speed_baseline.emplace(record.id, rate).first->second;
     slowest = std::min(slowest, rate);
   }

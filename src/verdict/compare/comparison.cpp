@@ -11,7 +11,6 @@ namespace cuconform {
 namespace {
 
 // Healthy machines of one kind lie within about 1% of each other.
-constexpr double kLeastSpeedChange = 0.05;
 // Methods that add in no fixed order move a ratio a little from run to run. Drift is more than both of these.
 constexpr double kDriftFactor = 4;
 constexpr double kLeastDrift = 0.1;
@@ -74,7 +73,7 @@ class Differ {
       const Speed& before = base_.speeds.at(number);
       const double change = now.rate / before.rate - 1;
       // A run's own unsteadiness does not excuse it.
-      if (std::abs(change) <= std::max(kLeastSpeedChange, before.noise)) continue;
+      if (std::abs(change) <= before.tolerance) continue;
       add(change < 0 ? Change::kSlower : Change::kFaster,
           fmt::format("{}: {:+.1f}%, {:.3g} → {:.3g} per second", titles_[number], 100 * change, before.rate,
                       now.rate));

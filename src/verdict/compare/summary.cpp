@@ -64,6 +64,11 @@ std::map<std::string, std::string> stack_of(const Result& result) {
   return stack;
 }
 
+double tolerance_of(const CaseRecord& record) {
+  if (record.metrics.count("noise") != 0) return kSteadyTolerance + record.metrics.at("noise");
+  return std::max(kLeastSpeedChange, record.metrics.count("spread") != 0 ? record.metrics.at("spread") : 0);
+}
+
 class Summariser {
  public:
   RunSummary summary_of(const fs::path& file) {
@@ -77,7 +82,7 @@ class Summariser {
       const double ratio = std::min<double>(largest_error_ratio(record), std::numeric_limits<float>::max());
       summary.cases.push_back({number, record.outcome, static_cast<float>(ratio)});
       if (rate_of(record) <= 0) continue;
-      summary.speeds[number] = {rate_of(record), record.metrics.count("spread") != 0 ? record.metrics.at("spread") : 0};
+      summary.speeds[number] = {rate_of(record), tolerance_of(record)};
     }
     std::sort(summary.cases.begin(), summary.cases.end(),
               [](const CaseSummary& left, const CaseSummary& right) { return left.number < right.number; });

@@ -19,9 +19,12 @@ struct CaseSummary {
   float error_ratio = 0;
 };
 
+// Between machines, and for a figure that does not say how steady it is.
+constexpr double kLeastSpeedChange = 0.05;
+
 struct Speed {
   double rate = 0;
-  double noise = 0;  // as a share of the rate
+  double tolerance = 0;  // the share by which a healthy run may differ
 };
 
 struct RunSummary {

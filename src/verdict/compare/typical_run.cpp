@@ -20,14 +20,14 @@ Value commonest(const std::map<Value, size_t>& counts) {
   return std::max_element(counts.begin(), counts.end(), rarer)->first;
 }
 
-Speed typical_speed(std::vector<double> rates) {
+Speed typical_speed(std::vector<double> rates, const std::vector<double>& tolerances) {
   // 1.48 median deviations are one standard deviation, and five of those cry wolf for one healthy machine in a million.
   constexpr double kDeviations = 5 * 1.48;
   // Where half the fleet is slow, the deviation measures the fault and not the noise.
   constexpr double kMostNoise = 0.1;
   const double middle = median(rates);
   for (double& rate : rates) rate = std::abs(rate / middle - 1);
-  return {middle, std::min(kDeviations * median(rates), kMostNoise)};
+  return {middle, std::max({std::min(kDeviations * median(rates), kMostNoise), median(tolerances), kLeastSpeedChange})};
 }
 
 }  // namespace
@@ -39,12 +39,16 @@ RunSummary typical_run(const std::vector<RunSummary>& fleet) {
   };
   std::vector<Seen> cases;
   std::map<CaseNumber, std::vector<double>> rates;
+  std::map<CaseNumber, std::vector<double>> tolerances;
   std::map<std::string, std::map<std::string, size_t>> stacks;
   std::map<uint32_t, size_t> seeds;
   for (const RunSummary& run : fleet) {
     ++seeds[run.seed];
     for (const auto& entry : run.stack) stacks[entry.first];
-    for (const auto& [number, speed] : run.speeds) rates[number].push_back(speed.rate);
+    for (const auto& [number, speed] : run.speeds) {
+      rates[number].push_back(speed.rate);
+      tolerances[number].push_back(speed.tolerance);
+    }
     for (const CaseSummary& each : run.cases) {
       if (cases.size() <= each.number) cases.resize(each.number + 1);
       ++cases[each.number].outcomes[each.outcome];
@@ -63,7 +67,7 @@ RunSummary typical_run(const std::vector<RunSummary>& fleet) {
     if (2 * seen.error_ratios.size() < fleet.size()) continue;
     typical.cases.push_back({number, commonest(seen.outcomes), static_cast<float>(median(seen.error_ratios))});
   }
-  for (const auto& [number, of_each] : rates) typical.speeds[number] = typical_speed(of_each);
+  for (const auto& [number, of_each] : rates) typical.speeds[number] = typical_speed(of_each, tolerances[number]);
   return typical;
 }
 

@@ -70,7 +70,7 @@ std::string grid(const Result& result) {
     devices.insert(record.device);
   }
   std::string head = element("th", "");
-  for (const auto& device : devices) head += element("th", device ? fmt::format("GPU {}", *device) : "Host");
+  for (const auto& device : devices) head += element("th", device ? fmt::format("GPU {}", *device) : "Machine");
   std::string html = row(head);
   for (auto& [group, by_device] : tallies) {
     std::string cells = element("th", group);
@@ -157,8 +157,9 @@ std::string html_text(const Result& result) {
                     part("Failures", "div", failures(result)), part("Waived", "div", excused(result, Outcome::kWaived)),
                     part("Known defects", "div", excused(result, Outcome::kKnownDefect)),
                     part("Accuracy", "figure", error_plot(result)), part("Math functions", "figure", ulp_plot(result)),
-                    part("Speed", "figure", speed_plot(result)), part("Notes", "div", findings(result, true)),
-                    part("Libraries that loaded", "table", libraries), case_list(result)},
+                    part("Speed", "figure", speed_plot(result)), part("Burn-in", "figure", burn_in_plot(result)),
+                    part("Notes", "div", findings(result, true)), part("Libraries that loaded", "table", libraries),
+                    case_list(result)},
                    ""));
 }
 

@@ -61,18 +61,24 @@ std::string error_plot(const Result& result) {
 std::string speed_plot(const Result& result) {
   Chart chart;
   for (const CaseRecord& record : result.cases) {
-    if (record.metrics.count("share_of_peak") == 0) continue;
-    const double share = record.metrics.at("share_of_peak");
+    const bool has_peak = record.metrics.count("share_of_peak") != 0;
+    if (!has_peak && rate_of(record) <= 0) continue;
+    const double share = has_peak ? record.metrics.at("share_of_peak") : 0;
     const bool passed = record.outcome == Outcome::kPass;
+    const auto spread = record.metrics.find("spread");
     chart.add_row(fmt::format("{} on GPU {}", replace_all(record.id, "performance.", ""), record.device.value_or(0)),
-                  fmt::format("{:.0f}%, {}", 100 * share, describe_rate(record)), passed ? "" : "fail");
+                  (has_peak ? fmt::format("{:.0f}%, ", 100 * share) : "") + describe_rate(record) +
+                      (spread != record.metrics.end() ? fmt::format(" ±{:.1f}%", 50 * spread->second) : ""),
+                  passed ? "" : "fail");
+    if (!has_peak) continue;
     chart.add_bar(0, share, 0.8, passed ? "bar" : "fail");
     if (const auto floor = record.metrics.find("floor"); floor != record.metrics.end()) {
       chart.add_bar(floor->second, floor->second, 1.1, "floor");
     }
   }
   return chart.svg({{0, "0"}, {0.25, "25%"}, {0.5, "50%"}, {0.75, "75%"}, {1, "100%"}},
-                   "Each figure as a share of the GPU's peak. The dark mark is the profile's floor.");
+                   "Each figure as a share of the GPU's peak, where that is known, and with half its spread. The dark "
+                   "mark is the profile's floor.");
 }
 
 }  // namespace cuconform

@@ -8,5 +8,7 @@ namespace cuconform {
 
 std::string error_plot(const Result& result);
 std::string speed_plot(const Result& result);
+// Power, temperature and clocks over time, with a line for each GPU.
+std::string burn_in_plot(const Result& result);
 
 }  // namespace cuconform

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "src/stack/json.hpp"
+#include "src/stack/lists.hpp"
 #include "src/stack/system/platform.hpp"
 
 namespace cuconform {
@@ -64,6 +65,10 @@ std::vector<Job> plan_jobs(const BuiltSuite& suite, const Settings& settings, co
     if (group.level > settings.level || !profile.asks_for(group.labels)) continue;
     if (std::count(group.needs.begin(), group.needs.end(), "gpu") == 0) {
       jobs.push_back({group.name, group.program, group.needs});
+      continue;
+    }
+    if (has(group.needs, kAllGpus)) {
+      if (!devices.empty()) jobs.push_back({group.name, group.program, group.needs, settings.device});
       continue;
     }
     for (const int device : devices) {

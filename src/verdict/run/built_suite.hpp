@@ -7,6 +7,9 @@
 
 namespace cuconform {
 
+// Among a group's needs: it tests all GPUs together, in one job.
+constexpr const char* kAllGpus = "all_gpus";
+
 // What the build left in build/PRESET: suite.json from the declarations in CMake, and the child build's outcome.
 // An installed suite's folder has the same shape.
 struct BuiltSuite {

@@ -37,6 +37,8 @@ using Event =
 
 // Starts each event line among a suite program's other output, where the supervisor has set kSupervisedVariable.
 constexpr const char* kEventMark = "@cuconform ";
+// Starts a line that tells a person how far a long case is.
+constexpr const char* kProgressMark = "[ PROGRESS ] ";
 constexpr const char* kSupervisedVariable = "CUCONFORM_SUPERVISED";
 // The exit status with which a suite program asks for a new process for the cases that are left.
 constexpr int kWantsFreshProcess = 75;

@@ -74,6 +74,13 @@ void JobRecorder::add(LoadedLibrary library) {
   if (library_paths_.insert(library.path).second) write(library);
 }
 
+void JobRecorder::show(const std::string& line) {
+  log_.flush();
+  // CTest holds a test's output back until it ends.
+  std::fstream terminal("/dev/tty", std::ios::in | std::ios::out);
+  (terminal ? terminal : out_) << printable(line) << '\n' << std::flush;
+}
+
 JobEnd JobRecorder::finish() {
   write(event::Finished());
   out_ << job_.name() << ": " << describe(tally_) << '\n';

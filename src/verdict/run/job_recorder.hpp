@@ -20,6 +20,8 @@ class JobRecorder {
   void add(const Finding& finding) { write(finding); }
   void add(LoadedLibrary library);
   void log(const std::string& line) { log_ << line << '\n'; }
+  // At once, in the log and on the terminal.
+  void show(const std::string& line);
 
   // Waived ones too.
   int failures() const { return failures_; }

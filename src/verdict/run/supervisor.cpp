@@ -34,7 +34,7 @@ class Supervisor {
     base_.environment = {{kSupervisedVariable, "1"},
                          {"CUCONFORM_LEVEL", name(start_.level)},
                          {"CUCONFORM_SEED", std::to_string(start_.seed)},
-                         {"CUCONFORM_DEVICE", std::to_string(job.device.value_or(0))},
+                         {"CUCONFORM_DEVICE", job.device ? std::to_string(*job.device) : ""},
                          {"CUCONFORM_PROFILE", folder.profile_file().string()},
                          {"CUCONFORM_RESULTS", folder.path().string()}};
     for (const char* inherited : {"GTEST_TOTAL_SHARDS", "GTEST_SHARD_INDEX", "GTEST_REPEAT", "GTEST_SHUFFLE",
@@ -120,6 +120,7 @@ class Supervisor {
     const size_t mark = line.find(kEventMark);
     if (mark == std::string::npos) {
       recorder_.log(line);
+      if (starts_with(line, kProgressMark)) recorder_.show(line);
       last_lines_.push_back(line);
       if (last_lines_.size() > kLastLinesKept) last_lines_.pop_front();
       return false;
