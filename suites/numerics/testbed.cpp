@@ -19,7 +19,8 @@ bool has_16_bits(Type type) { return element_bytes(type) == 2; }
 
 void note_worst(const MathClaim& claim, const std::vector<MathError>& errors) {
   const std::map<Measure, MathError> by_measure = worst_errors(errors);
-  for (const auto& [measure, worst] : by_measure) {
+  for (const auto& measured : by_measure) {
+    const MathError& worst = measured.second;
     note_detail(worst.error == 0 ? fmt::format("No error in {} results", errors.size())
                                  : "Worst: " + describe(claim, worst));
   }

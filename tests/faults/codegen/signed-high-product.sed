@@ -1,0 +1,1 @@
+s/__umulhi(/__mulhi(/
