@@ -6,13 +6,14 @@
 #include <gtest/gtest.h>
 
 #include <cstdlib>
-#include <set>
+#include <utility>
 
 #include "fixtures/gpu/owners.hpp"
 #include "fixtures/harness/gpu/device.hpp"
 #include "fixtures/harness/running_case.hpp"
 #include "fixtures/harness/toolkit.hpp"
 #include "src/stack/binaries/gpu_code.hpp"
+#include "src/stack/lists.hpp"
 #include "src/stack/text.hpp"
 #include "suites/toolchain/routes/families.hpp"
 #include "suites/toolchain/routes/routes.hpp"
@@ -38,16 +39,20 @@ void builds(const Route& route) {
   const int target = nvcc_target(capability_to_build_for());
   const Code code = code_for(route, capability_to_build_for());
   const Workshop workshop;
-  std::set<std::string> targets;
+  std::vector<std::string> held;
+  bool found = false;
+  // Older toolkits link in modules of their own.
   for (const auto& module : binaries::read_gpu_code(fs::path(route.build(workshop, target, code))).modules) {
-    for (const binaries::Image& image : module.first.images) targets.insert(image.target());
+    std::vector<std::string> targets;
+    for (const binaries::Image& image : module.first.images) targets.push_back(image.target());
+    const bool machine_code = has(targets, fmt::format("sm_{}", target));
+    const bool ptx = has(targets, fmt::format("compute_{}", target));
+    // Given machine code, the driver would leave the PTX alone.
+    const bool fits = code == Code::kPtx ? ptx && !machine_code : machine_code && (ptx || code != Code::kBoth);
+    if (fits && module.first.has_kernels && !std::exchange(found, true)) note_detail("It holds " + join(targets, ", "));
+    held.push_back(join(targets, ", "));
   }
-  const std::string account = "It holds " + join({targets.begin(), targets.end()}, ", ");
-  note_detail(account);
-  EXPECT_TRUE(code == Code::kPtx || targets.count(fmt::format("sm_{}", target)) != 0) << account;
-  EXPECT_TRUE(code == Code::kMachineCode || targets.count(fmt::format("compute_{}", target)) != 0) << account;
-  // The driver would take the machine code, and its compiler would go untested.
-  EXPECT_TRUE(code != Code::kPtx || targets.count(fmt::format("sm_{}", target)) == 0) << account;
+  EXPECT_TRUE(found) << "no module holds the code that was asked for: " << join(held, "; ");
 }
 
 void needs_a_gpu_that_takes(Code code) {

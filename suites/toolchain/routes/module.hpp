@@ -32,7 +32,7 @@ class Module {
  private:
   using Launch = std::function<void(const std::string& kernel, unsigned blocks, unsigned threads, void** values)>;
 
-  explicit Module(Launch launch) : launch_(std::move(launch)) {}
+  explicit Module(Launch how) : launch_(std::move(how)) {}
 
   template <typename Argument>
   static auto value_of(const Argument& argument) {

@@ -80,8 +80,9 @@ std::string nvrtc(const Workshop& workshop, int target, Code code) {
   needs(has_header("nvrtc.h"), "NVRTC, whose nvrtc.h this toolkit lacks");
   write_sources(workshop, kSources);
   const std::string program = workshop.path("run_nvrtc");
-  Workshop::nvcc({write_sources(workshop, {"run_nvrtc.cpp"}), "-lnvrtc", "-o", program});
-  const std::string architecture = fmt::format("{}_{}", code == Code::kPtx ? "compute" : "sm", target);
+  Workshop::nvcc(Words{write_sources(workshop, {"run_nvrtc.cpp"}), "-lnvrtc", "-o", program} +
+                 (code == Code::kPtx ? Words() : Words{"-DMACHINE_CODE"}));
+  const std::string architecture = fmt::format("-arch={}_{}", code == Code::kPtx ? "compute" : "sm", target);
   note_detail("NVRTC " + output_of({program, workshop.path("module.cu"), image_file(workshop, code), architecture,
                                     "--std=c++14", "--include-path=" + workshop.path(".")},
                                    loader_environment()));
