@@ -35,7 +35,8 @@ TEST(BenchmarkFlags, OneFileHoldsEveryCase) {
   EXPECT_EQ(counted(report), (std::map<std::string, int>{{"mock.copy", 7}, {"mock.gemm", 7}}));
   EXPECT_EQ(report["benchmarks"][0].at("bytes_per_second"), 320);
   EXPECT_TRUE(run_with({"--benchmark_out=" + file.string(), "--benchmark_out_format=csv"}).succeeded());
-  EXPECT_THAT(read_file(file, kMebibyte), HasSubstr(R"("bytes_per_second","operations_per_second")"));
+  EXPECT_THAT(read_file(file, kMebibyte),
+              testing::AllOf(testing::StartsWith("name,"), HasSubstr("mock.copy"), HasSubstr("operations_per_second")));
 }
 
 TEST(BenchmarkFlags, StandardOutputHoldsOnlyTheDocumentOfTheChosenCases) {
