@@ -48,8 +48,10 @@ std::string build_plug_in(const Workshop& workshop, int capability) {
   if (kOnWindows) {
     output_of(link + Words{"/LD", "/Fe" + file, "/link", "/LIBPATH:" + toolkit().library_folders.at(0), "cudart.lib"});
   } else {
+    Words run_path;
+    for (const std::string& folder : folders_unknown_to_loader()) run_path.push_back("-Wl,-rpath," + folder);
     // A missing symbol is to stop the link, where it has a cause, and not the application.
-    output_of(link + Words{"-shared", "-fPIC", "-Wl,--no-undefined", "-o", file} + runtime_flags());
+    output_of(link + Words{"-shared", "-fPIC", "-Wl,--no-undefined", "-o", file} + runtime_flags() + run_path);
   }
   return file;
 }

@@ -47,7 +47,7 @@ std::string build(const Workshop& workshop, const std::string& source, const Wor
 
 std::string run_nvtx_ranges(int capability, const Words& arguments) {
   if (!has_header("nvtx3/nvToolsExt.h")) {
-    cannot_profile("NVTX", "nvcc does not find nvtx3/nvToolsExt.h",
+    cannot_profile("NVTX", "The toolkit has no nvtx3/nvToolsExt.h",
                    "Install the toolkit's cuda-nvtx package; conda's is cuda-nvtx-dev.");
   }
   const Workshop workshop;
@@ -62,8 +62,8 @@ std::string run_cupti_trace(int capability, const Words& arguments) {
   Words flags;
   if (is_folder(extras / "include")) flags = {"-I", (extras / "include").string()};
   if (!folders.empty()) flags = flags + Words{"-L", folders[0]};
-  if (!has_header("cupti.h", flags)) {
-    cannot_profile("CUPTI", "cupti.h is neither on nvcc's path nor in the toolkit's extras/CUPTI",
+  if (!has_header("cupti.h") && !is_file(extras / "include" / "cupti.h")) {
+    cannot_profile("CUPTI", "cupti.h is neither among the toolkit's headers nor in its extras/CUPTI",
                    "Install the toolkit's cuda-cupti-dev package; Debian's is libcupti-dev.");
   }
   const Workshop workshop;

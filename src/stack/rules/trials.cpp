@@ -43,12 +43,11 @@ OverviewLine line_of(const Part& part, const Snapshot& snapshot, const Findings&
     return first_of(trials, [&](const Trial& each) { return each.end == end; });
   };
   if (const Trial* failed = first_with(Trial::End::kFailed)) return {part.title, "failed", place_of(*failed)};
-  if (trials.empty()) {
-    const Finding* cause = blocker(
-        findings, first_of(trial_kinds(), [&](const TrialKind& each) { return each.part == part.title; })->needs);
-    if (cause != nullptr && cause->severity == Severity::kError) return {part.title, "blocked", "by " + cause->code};
-    return {part.title, "not tried", ""};
-  }
+  // The others of a part only add to its first kind.
+  const TrialKind* first = first_of(trial_kinds(), [&](const TrialKind& each) { return each.part == part.title; });
+  const Finding* cause = blocker(findings, first->needs);
+  if (cause != nullptr && cause->severity == Severity::kError) return {part.title, "blocked", "by " + cause->code};
+  if (trials.empty()) return {part.title, "not tried", ""};
   const Trial* unsupported = first_with(Trial::End::kUnsupported);
   if (unsupported == nullptr) return {part.title, "ok", part.success};
   if (!unsupported->fix.empty()) return {part.title, "warning", unsupported->message};

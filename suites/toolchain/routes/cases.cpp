@@ -44,7 +44,7 @@ void builds(const Route& route) {
   // Older toolkits link in modules of their own.
   for (const auto& module : binaries::read_gpu_code(fs::path(route.build(workshop, target, code))).modules) {
     std::vector<std::string> targets;
-    for (const binaries::Image& image : module.first.images) targets.push_back(image.target());
+    for (const binaries::Image& image : module.first.images) add_once(targets, image.target());
     const bool machine_code = has(targets, fmt::format("sm_{}", target));
     const bool ptx = has(targets, fmt::format("compute_{}", target));
     // Given machine code, the driver would leave the PTX alone.
