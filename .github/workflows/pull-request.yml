@@ -22,3 +22,12 @@ jobs:
       - uses: actions/checkout@v4
       - run: scripts/run build-host -DCUCONFORM_WARNINGS_AS_ERRORS=ON
       - run: scripts/must-pass --check
+      - run: tests/installed_suite.sh
+
+  msvc:
+    runs-on: windows-2022
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v4
+      - run: scripts\test.cmd
+        shell: cmd

@@ -52,13 +52,12 @@ link_with_10_2() {
   done
 }
 
-# NVRTC 10.2 for x86-64 lacks compute_53. 52 has its other features, and 60 its half arithmetic.
 compile_kernels_with_nvrtc_10_2() {
   local home=$1 build=$2
   local -x LD_LIBRARY_PATH=$home/../cuda-10.2/lib
   "$home/gcc/bin/x86_64-conda-linux-gnu-g++" -std=c++17 -isystem "$home/cuda/include" -o "$build/nvrtc_compile" \
     tests/portability/nvrtc_compile.cpp "$LD_LIBRARY_PATH/libnvrtc.so" -Wl,--allow-shlib-undefined
-  tests/portability/kernels_through_nvrtc.sh "$build/nvrtc_compile" "$home/cuda/include"
+  tests/portability/kernels_through_nvrtc.sh "$build/nvrtc_compile"
 }
 
 # Builds the jetson-nano preset with the stand-in in the given folder, and runs what needs no GPU. The run fails if
