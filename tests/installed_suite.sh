@@ -20,7 +20,7 @@ cd "$scratch/work"
 ! grep -F "$sources" "$suite"/*.json || failed "the suite names the source tree"
 ldd "$suite"/bin/cuconform* >"$log"
 ! grep -E 'lib(fmt|benchmark|gtest)' "$log" | grep -vF "$suite" || failed "a C++ library comes from outside the package"
-gives 0 "Code generation" "$cuconform" check --no-gpu
+gives 0 "compiled and linked" "$cuconform" check --no-gpu
 gives 0 "Verdict: pass" "$cuconform" run --level smoke
 [[ $(compgen -G 'cuconform-runs/*/report.html') ]] || failed "there is no report in ./cuconform-runs"
 diff -r "$scratch/an archive" "$scratch/deb/usr" || failed "the run wrote into the package"
@@ -30,7 +30,7 @@ echo "ok: a moved package"
 echo '{"schema": 1, "test_gpu": false, "required_suites": ["cufft"]}' >cufft.json
 "$cuconform" run --json --profile cufft.json --results run 2>"$log" >out.json || failed "--json"
 cmp out.json run/result.json || failed "--json does not print the result alone"
-gives 2 "must be one of" "$cuconform" run --level deep
+gives 2 "use one of" "$cuconform" run --level deep
 gives 2 "absent.json" "$cuconform" run --profile absent.json
 gives 2 "Install CMake" env PATH=/absent "$cuconform" run --profile cufft.json --results run
 [[ ! -e run/result.json && -e run/earlier/1/result.json ]] || failed "an earlier result was left to count"

@@ -5,9 +5,12 @@ source scripts/lib/conda_toolkit.sh
 source scripts/lib/debian_toolkit.sh
 source scripts/lib/dependency_sources.sh
 
+exported_by() { nm -D --defined-only --without-symbol-versions --format=just-symbols "$1" | sort; }
+
+# Takes the folders of 11.2 and 10.2.
 # 10.2's headers cannot be had, so 11.2's give its versions: the code then takes the branches that it takes on a Nano.
 make_headers_claim_10_2() {
-  local include=$1 header macro value
+  local include=$1/include header macro value
   while read -r header macro value; do
     grep -q "^#undef $macro$" "$include/$header" ||
       printf '\n#undef %s\n#define %s %s\n' "$macro" "$macro" "$value" >>"$include/$header"
@@ -16,6 +19,10 @@ cuda_runtime_api.h CUDART_VERSION 10020
 cuda.h CUDA_VERSION 10020
 cusolver_common.h CUSOLVER_VERSION 10300
 VERSIONS
+  # The suite declares its own stand-ins for the routines that cuSOLVER gained later.
+  comm -23 <(exported_by "$1/lib64/libcusolver.so") <(exported_by "$2/lib/libcusolver.so") |
+    sed -n 's/^cusolverDn.*/s,\\b&\\b,\&_of_11,/p' | sed -f - "$include/cusolverDn.h" >"$include/changed"
+  cmp -s "$include/changed" "$include/cusolverDn.h" || cp "$include/changed" "$include/cusolverDn.h"
   # The one function whose parameters changed.
   grep -q AS_IN_10_2 "$include/cublasLt.h" || cat >>"$include/cublasLt.h" <<'HEADER'
 
@@ -32,11 +39,11 @@ HEADER
 fetch_nano_stand_in() {
   local home=$1
   fetch_debian_toolkit bullseye "$home"
-  make_headers_claim_10_2 "$home/cuda/include"
   fetch_dependency_sources "$home/../sources"
   fetch_from_conda_forge "$home/gcc" gxx_linux-64=7.5 sysroot_linux-64=2.17
   fetch_from_conda_forge "$home/cudnn" --no-deps cudnn=8.2.1
   fetch_from_conda_forge "$home/../cuda-10.2" cudatoolkit=10.2
+  make_headers_claim_10_2 "$home/cuda" "$home/../cuda-10.2"
 }
 
 # Links each program's objects again, with the real libraries of 10.2, which lack whatever function is too new.

@@ -61,6 +61,7 @@ get_cmake_wheel() {
   "${install[@]}" "$tools" 'cmake>=3.25,<5' >&2
 }
 
+# Takes the settings for CMake.
 set_up() {
   use_tools
   local wanted=() pair
@@ -71,7 +72,7 @@ set_up() {
   have ninja || wanted+=(ninja-build)
   if ((EUID == 0)) && ! have cmake; then wanted+=(cmake); fi
   # What the distribution lacks, CMake downloads; so the libraries are asked for once.
-  if [[ ! -e $tools/asked-for-libraries ]]; then
+  if [[ ! -e $tools/asked-for-libraries && $* != *CUCONFORM_DEPENDENCY_SOURCES* ]]; then
     for pair in gmock/gmock.h:libgmock-dev benchmark/benchmark.h:libbenchmark-dev fmt/core.h:libfmt-dev \
       nlohmann/json.hpp:nlohmann-json3-dev CLI/CLI.hpp:libcli11-dev; do
       have_header "${pair%:*}" || wanted+=("${pair#*:}")
