@@ -18,6 +18,10 @@ find_package(Threads REQUIRED)
 include(../cmake/compile_options.cmake)
 include(../cmake/suite_declarations.cmake)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}/../bin>")
+if(CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 12)
+  # These call a constant unused where a template names it only inside braces.
+  add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:-Xcudafe=--diag_suppress=177>")
+endif()
 
 # The suites must get the libraries that the user's own programs get, so the loader is not steered,
 # except to folders without which it would find nothing.

@@ -61,7 +61,8 @@ get_cmake_wheel() {
   "${install[@]}" "$tools" 'cmake>=3.25,<5' >&2
 }
 
-# Takes the settings for CMake.
+# Takes the settings for CMake, if there are any.
+# shellcheck disable=SC2120
 set_up() {
   use_tools
   local wanted=() pair
