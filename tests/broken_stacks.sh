@@ -30,16 +30,16 @@ expect() {
 if ctest --preset jetson-nano &>"$log" || ! grep -q 'Run: scripts/run' "$log"; then failed "an unbuilt clone"; fi
 echo "ok: an unbuilt clone"
 
-expect "healthy" build-host 0 "" '.not_tested[0] | startswith("No GPU was tested")'
+expect "healthy" build-host-smoke 0 "" '.not_tested[0] | startswith("No GPU was tested")'
 CUDACXX=$scratch/empty/nvcc expect "no nvcc" build-host 1 no-toolkit 'outcomes(".") == ["blocked"]'
 NVCC_APPEND_FLAGS="-include absent.h" expect "an nvcc that cannot compile" build-host 1 codegen-failed \
   '(.findings[0].evidence | contains("absent.h")) and outcomes(".") == ["blocked"]'
-NVIDIA_CUDNN=$scratch/empty expect "no cuDNN" build-host 1 library-missing \
+NVIDIA_CUDNN=$scratch/empty expect "no cuDNN" build-host-smoke 1 library-missing \
   'outcomes("cudnn") == ["blocked"] and outcomes("cublas|cufft|cusolver|toolchain") == ["pass"]'
-expect "mended" build-host 0 "" 'outcomes(".") == ["pass"]'
+expect "mended" build-host-smoke 0 "" 'outcomes(".") == ["pass"]'
 
 if has_trace_of_nvidia /; then
   echo "not tried: no driver, for this machine has one"
 else
-  expect "no driver" native 1 no-driver 'outcomes("^(device|kernels)") == ["blocked"] and outcomes("load") == ["pass"]'
+  expect "no driver" native-smoke 1 no-driver 'outcomes("^(device|kernels)") == ["blocked"] and outcomes("load") == ["pass"]'
 fi

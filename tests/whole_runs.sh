@@ -9,7 +9,7 @@ echo '{"schema": 1, "test_gpu": false, "waivers": [{"cases": "kernels.ftt.*", "r
   >"$scratch/typo.json"
 gives 8 "kernels.ftt.*" env CUCONFORM_PROFILE="$scratch/typo.json" ctest --preset build-host
 echo '{"schema": 1, "test_gpu": false, "expect": {"toolkit": {"max": "9"}}}' >"$scratch/unmet.json"
-gives 8 "must be at most 9" env CUCONFORM_PROFILE="$scratch/unmet.json" CUCONFORM_RESULTS="$scratch/unmet" ctest --preset build-host
+gives 8 "must be at most 9" env CUCONFORM_PROFILE="$scratch/unmet.json" CUCONFORM_RESULTS="$scratch/unmet" ctest --preset build-host-smoke
 echo "ok: profiles"
 
 export CUCONFORM_RESULTS=$scratch/run
@@ -38,8 +38,8 @@ for signal in INT KILL; do
 done
 echo "ok: Ctrl-C and a kill"
 
-CUCONFORM_SEED=5 CUCONFORM_RESULTS=$scratch/one ctest --preset build-host &>"$scratch/one.log" &
-gives 0 "Verdict: pass" env CUCONFORM_SEED=6 CUCONFORM_RESULTS="$scratch/other" ctest --preset build-host
+CUCONFORM_SEED=5 CUCONFORM_RESULTS=$scratch/one ctest --preset build-host-smoke &>"$scratch/one.log" &
+gives 0 "Verdict: pass" env CUCONFORM_SEED=6 CUCONFORM_RESULTS="$scratch/other" ctest --preset build-host-smoke
 wait $! || failed "one of two runs failed: $(cat "$scratch/one.log")"
 gives 0 "seed: 5 → 6" "$cuconform" compare "$scratch/one" "$scratch/other"
 echo "ok: two runs at once"
