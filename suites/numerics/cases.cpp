@@ -45,6 +45,8 @@ void expect_gross_errors_to_recur(const MathClaim& claim, const SweepResult& swe
   const bool only_reported = std::isinf(claim.limits.front().allowed);
   if (only_reported || std::any_of(errors.begin(), errors.end(), std::mem_fn(&MathError::breaks_limit))) return;
   for (const Suspect& suspect : swept.suspects) {
+    // There yn in double has a listed defect. The CPU judges both zeros in any case.
+    if (suspect.input == 0) continue;
     ASSERT_LT(suspect.score, kGross) << fmt::format(
         "At {:a} the sweep saw a result far from the GPU's double function, but a second try was right. Either that "
         "function is wrong, or results vary.",

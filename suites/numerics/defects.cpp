@@ -1,7 +1,50 @@
+// Where NVIDIA's library breaks its own documentation. This suite found these with CUDA 13.0 on an H100. Which other
+// releases have them is not known, so each is recognised on every version, but only by its inputs and its symptom.
+
 #include "suites/numerics/defects.hpp"
 
-namespace cuconform::numerics {
+#include <algorithm>
 
-void set_known_defects_aside(const MathClaim&, std::vector<MathError>&) {}
+#include "fixtures/harness/gpu/known_defect.hpp"
+
+namespace cuconform::numerics {
+namespace {
+
+struct MathDefect {
+  const char* summary;
+  std::vector<std::string> labels;
+  bool (*explains)(double x, const MathError& seen);
+};
+
+const MathDefect kDefects[] = {
+    {"jnf(128, x) is NaN for a tiny x, where it should be 0",
+     {"jn_128_f32"},
+     [](double x, const MathError& seen) { return std::abs(x) < 2e-13 && std::isnan(seen.actual); }},
+    {"jn(128, x) is NaN for a tiny x, where it should be 0",
+     {"jn_128_f64"},
+     [](double x, const MathError& seen) { return std::abs(x) < 1e-14 && std::isnan(seen.actual); }},
+    {"yn(n, -0.0) is not -infinity",
+     {"yn_2_f64", "yn_10_f64"},
+     [](double x, const MathError& seen) { return x == 0 && std::signbit(x) && !std::isfinite(seen.actual); }},
+    // The hardware's own cosine, so no toolkit changes it.
+    {"__cosf errs by up to 2^-21.19, the limit of older guides; that of CUDA 13.1 says 2^-21.41",
+     {"fast_cos_f32", "fast_sincos_cosine_f32"},
+     [](double, const MathError& seen) { return seen.error <= std::exp2(-21.19); }},
+};
+
+}  // namespace
+
+void set_known_defects_aside(const MathClaim& claim, std::vector<MathError>& errors) {
+  for (const MathDefect& row : kDefects) {
+    if (std::count(row.labels.begin(), row.labels.end(), claim.label()) == 0) continue;
+    const auto explained = std::partition(errors.begin(), errors.end(), [&](const MathError& seen) {
+      return !seen.breaks_limit() || !row.explains(seen.arguments[0], seen);
+    });
+    if (explained == errors.end()) continue;
+    EXPECT_MATCH(unless_known({row.summary, "cudart", {}, {}, kNoFixKnown},
+                              are_within_limits(claim, {explained, errors.end()})));
+    errors.erase(explained, errors.end());
+  }
+}
 
 }  // namespace cuconform::numerics

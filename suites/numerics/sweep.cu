@@ -43,18 +43,15 @@ __device__ long long place_of(float number) {
 __device__ float score_under(const ErrorLimit& limit, float x, float actual, double wide, Rounding rounding) {
   const float expected = narrowed(wide, rounding);
   if (limit.measure == Measure::kNone || (isnan(actual) && isnan(expected))) return 0;
-  if (actual == expected && (limit.measure == Measure::kUlps || isinf(actual))) {
-    return limit.allowed == 0 && signbit(actual) != signbit(expected) ? INFINITY : 0;
-  }
-  if (isnan(actual) || isnan(expected) || (actual != expected && fabs(wide) > 2.0 * FLT_MAX)) return INFINITY;
+  if (actual == expected) return limit.allowed == 0 && signbit(actual) != signbit(expected) ? INFINITY : 0;
+  if (isnan(actual) || isnan(expected) || fabs(wide) > 2.0 * FLT_MAX) return INFINITY;
+  const float allowed = isinf(limit.allowed) ? 1 : static_cast<float>(limit.allowed);
   if (limit.measure == Measure::kUlps) {
-    const double allowed = limit.allowed + (isinf(x) ? 0 : floor(limit.more_per_unit * fabsf(x)));
-    const float ulps = static_cast<float>(llabs(place_of(actual) - place_of(expected)));
-    return ulps / (isinf(allowed) ? 1 : fmaxf(static_cast<float>(allowed), 0.5f));
+    const float more = isinf(x) ? 0 : static_cast<float>(floor(limit.more_per_unit * fabsf(x)));
+    return static_cast<float>(llabs(place_of(actual) - place_of(expected))) / fmaxf(allowed + more, 0.5f);
   }
-  if (actual == wide) return 0;
-  return static_cast<float>(fabs(actual - wide) /
-                            (limit.allowed * (limit.measure == Measure::kRelative ? fabs(wide) : 1)));
+  const float distance = fabsf(actual - expected);
+  return (limit.measure == Measure::kRelative ? distance / fabsf(expected) : distance) / allowed;
 }
 
 __device__ float score_of(const Rules& rules, float x, float actual, double wide) {
