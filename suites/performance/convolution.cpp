@@ -78,7 +78,8 @@ void convolution_is_fast_enough(const Variant& variant) {
     GPU_CHECK(cudnnConvolutionForward(handle, &one, tensor, in.data(), filters, filter.data(), convolution, kAlgorithm,
                                       workspace.data(), bytes, &zero, tensor, out.data()));
   };
-  expect_fast_enough({run, images * kOperationsPerImage, "operations_per_second", peak_of_products(type)});
+  expect_fast_enough(
+      {run, images * kOperationsPerImage, "operations_per_second", peak_of_products(type), 0, Pace::kBursts});
 
   const reference::Convolution shape = {kDistinctImages,       kChannels, kChannels, {kSide, kSide, 1},
                                         {kWindow, kWindow, 1}, {1, 1, 0}};

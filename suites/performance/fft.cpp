@@ -64,7 +64,7 @@ void fft_is_fast_enough(const Transform& transform) {
     if (real == Type::kF32) return GPU_CHECK(cufftExecC2C(plan, in.data(), out.data(), CUFFT_FORWARD));
     GPU_CHECK(cufftExecZ2Z(plan, in.data(), out.data(), CUFFT_FORWARD));
   };
-  expect_fast_enough({run, 2.0 * in.bytes(), "bytes_per_second", peak_bytes_per_second()});
+  expect_fast_enough({run, 2.0 * in.bytes(), "bytes_per_second", peak_bytes_per_second(), 0, Pace::kBursts});
 
   const Values spectra = reference::fft(transform.type, signals.values, {length}, reference::Direction::kForward);
   const NormwiseBound bound = fft_bound(real, {length}, signals.rows);

@@ -40,8 +40,8 @@ void gemm_is_fast_enough(const Precision& precision) {
   note_metric("n", n);
   note_routine(TiledProduct::routine(kind));
   const TiledProduct product(kind, n, n, inputs());
-  expect_fast_enough(
-      {[&] { product.enqueue(); }, product.operations(), "operations_per_second", peak_of_products(kind.input)});
+  expect_fast_enough({[&] { product.enqueue(); }, product.operations(), "operations_per_second",
+                      peak_of_products(kind.input), 0, Pace::kBursts});
   EXPECT_MATCH(repeats(product.output(), product.expected_tile()));
 }
 
