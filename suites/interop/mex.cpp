@@ -86,7 +86,8 @@ void matches(FindHost find) {
 const CaseTable kHosts([] {
   for (const auto& host : {std::pair<std::string, FindHost>("octave", octave), {"matlab", matlab}}) {
     add_case("interop.builds", "mex_for_" + host.first, [host] { loads(host.second); }, Traits().without_gpu());
-    add_case("interop.mex", host.first + "_keeps_column_major_layout", [host] { matches(host.second); });
+    add_case(
+        "interop.mex", host.first + "_keeps_column_major_layout", [host] { matches(host.second); }, gpu_in_child());
   }
 });
 

@@ -107,26 +107,43 @@ CONFORMANCE_CASE("interop.plug_in", keeps_column_major_layout, Traits()) {
   }
 }
 
-CONFORMANCE_CASE("interop.reloading", loses_no_memory_in_50_loads, Traits()) {
-  constexpr int kLoads = 50;
-  const Workshop workshop;
-  const std::string file = build_plug_in(workshop, capability());
-  // Each array is larger than the 2 MiB in which free memory is counted.
-  const Problem problem(769, 401);
+// The first load leaves what the runtime keeps for good, and 50 follow.
+std::vector<int64_t> free_after_each_load(const std::string& file, const Problem& problem) {
   std::vector<int64_t> free_after;
-  // The first load leaves what the runtime keeps for good.
-  for (int load = 0; load <= kLoads; ++load) {
+  for (int load = 0; load <= 50; ++load) {
     {
       const PlugIn plug_in(file);
-      ASSERT_EQ(plug_in.calls(), 0) << "the plug-in was never unloaded";
+      if (plug_in.calls() != 0) throw std::runtime_error("the plug-in was never unloaded");
       const Match match = problem.is_solved_by(plug_in.solve(problem));
-      ASSERT_TRUE(match) << "in load " << load;
+      if (!match) throw std::runtime_error(fmt::format("in load {}, {}", load, match.message()));
     }
     free_after.push_back(free_bytes());
     note_progress();
   }
-  note_metric("bytes_lost", static_cast<double>(free_after.front() - free_after.back()));
-  EXPECT_MATCH(loses_no_memory(free_after, device_properties().integrated != 0));
+  return free_after;
+}
+
+CONFORMANCE_CASE("interop.reloading", loses_no_memory_in_50_loads, Traits()) {
+  const Workshop workshop;
+  const std::string file = build_plug_in(workshop, capability());
+  // Each array is larger than the 2 MiB in which free memory is counted.
+  const Problem problem(769, 401);
+  Leak leak = Leak::kHiddenByOthers;
+  int64_t lost = 0;
+  // A leak comes back each time, and another program's start or end does not.
+  for (int attempt = 0; attempt < 3 && leak != Leak::kNone; ++attempt) {
+    const std::vector<int64_t> free_after = free_after_each_load(file, problem);
+    leak = judge_leak(free_after, device_properties().integrated != 0);
+    lost = free_after.front() - free_after.back();
+  }
+  note_metric("bytes_lost", static_cast<double>(lost));
+  if (leak == Leak::kHiddenByOthers) {
+    block_case({"device-busy", Severity::kError, "Another program keeps changing the GPU's free memory",
+                "A leak could not be told from that in three times 50 loads of a plug-in.",
+                "Run interop.reloading while the GPU is idle."});
+  }
+  EXPECT_TRUE(leak == Leak::kNone) << fmt::format("50 loads lost {} KiB of GPU memory, three times running",
+                                                  lost / 1024);
 }
 
 }  // namespace

@@ -47,7 +47,7 @@ CONFORMANCE_CASE("toolchain.compile", generated_program_builds, Traits().smoke()
   expect_output(output_of({Workshop().build(program.source)}), program);
 }
 
-CONFORMANCE_CASE("toolchain.execute", generated_kernel_runs, Traits()) {
+CONFORMANCE_CASE("toolchain.execute", generated_kernel_runs, gpu_in_child()) {
   const Words flags = architecture_flags(capability());
   note_detail("Built with " + join(flags, " "));
   const GeneratedProgram program = generate_program(inputs(), 40, 1000);

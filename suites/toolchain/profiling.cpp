@@ -89,11 +89,11 @@ CONFORMANCE_CASE("toolchain.builds.profiling", cupti, Traits().without_gpu()) {
   EXPECT_GT(version_after(output, "version ")[0], 0) << output;
 }
 
-CONFORMANCE_CASE("toolchain.profiling", nvtx_ranges_surround_a_kernel, Traits()) {
+CONFORMANCE_CASE("toolchain.profiling", nvtx_ranges_surround_a_kernel, gpu_in_child()) {
   EXPECT_EQ(run_nvtx_ranges(capability(), {std::to_string(device_index())}), "cudaSuccess 42");
 }
 
-CONFORMANCE_CASE("toolchain.profiling", cupti_records_a_kernel, Traits()) {
+CONFORMANCE_CASE("toolchain.profiling", cupti_records_a_kernel, gpu_in_child()) {
   if (nvcc_target(capability()) != capability()) {
     cannot_profile("a CUPTI that knows this GPU",
                    fmt::format("CUDA {} has no sm_{}", toolkit().version.text(), capability()), "Use a newer toolkit.");

@@ -20,12 +20,14 @@ CONFORMANCE_CASE("libraries.tensorrt.load", network_builds_and_version_fits_the_
   program_in(Type::kF32).expect_it_loads_the_library();
 }
 
+void matches_in(Type type) {
+  require(gpu_has_type(capability(), type), fmt::format("a GPU with {} arithmetic", name(type)));
+  program_in(type).expect_it_matches_the_cpu();
+}
+
 const CaseTable kTypes([] {
   for (const Type type : {Type::kF32, Type::kF16, Type::kI8}) {
-    add_case("libraries.tensorrt.network", name(type), [type] {
-      require(gpu_has_type(capability(), type), fmt::format("a GPU with {} arithmetic", name(type)));
-      program_in(type).expect_it_matches_the_cpu();
-    });
+    add_case("libraries.tensorrt.network", name(type), [type] { matches_in(type); }, gpu_in_child());
   }
 });
 
