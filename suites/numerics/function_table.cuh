@@ -20,8 +20,8 @@
     enum { LIST(CUCONFORM_AS_ENUMERATOR) kEnd };                                            \
     static std::vector<std::string> names() { return {LIST(CUCONFORM_AS_NAME)}; }           \
     static __device__ Real value(int function, Real x, Real y, Real z, Real w, int index) { \
-      switch (function) { LIST(CUCONFORM_AS_CASE) }                                         \
-      return 0;                                                                             \
+      (void)x, (void)y, (void)z, (void)w, (void)index;                                      \
+      switch (function) { LIST(CUCONFORM_AS_CASE) default : return 0; }                     \
     }                                                                                       \
   }
 

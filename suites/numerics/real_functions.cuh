@@ -46,7 +46,7 @@ template <typename Real>
 __device__ Two<Real> remainder_and_quotient(Real x, Real y) {
   int quotient = 0;
   const Real rest = F(remquo)(x, y, &quotient);
-  return {rest, rest != rest ? rest : static_cast<Real>(quotient % 8)};
+  return {rest, isnan(rest) ? rest : static_cast<Real>(quotient % 8)};
 }
 
 template <typename Real>

@@ -12,7 +12,7 @@ __device__ Two<float> fast_sine_and_cosine(float x) {
 }
 
 // clang-format off
-#if CUDART_VERSION >= CUCONFORM_TOOLKIT_WITH_FAST_TANH
+#if CUDART_VERSION >= CUCONFORM_TOOLKIT_WITH_FAST_TANH && defined(__NVCC__)  // clang-tidy's own headers lack it
 #define FAST_TANH(X) X(fast_tanh, __tanhf(x))
 #else
 #define FAST_TANH(X)

@@ -13,7 +13,7 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
 try_option() {
-  local option=$1 folder=$scratch/$1 id
+  local option=$1 folder=$scratch/${1//[^a-z]/} id
   shift
   local -x NVCC_APPEND_FLAGS=$option CUCONFORM_LEVEL=acceptance CUCONFORM_PROFILE=$PWD/presets/profiles/native.json
   mkdir -p "$folder/suites"
