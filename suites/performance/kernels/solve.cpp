@@ -13,7 +13,7 @@ gpu::DeviceMemory pointers_to_each(float* first, int64_t stride, int64_t count) 
   std::vector<float*> pointers(count);
   for (int64_t i = 0; i < count; ++i) pointers[i] = first + i * stride;
   gpu::DeviceMemory memory = gpu::allocate(count * sizeof(float*));
-  GPU_CHECK(cudaMemcpy(memory, pointers.data(), count * sizeof(float*), cudaMemcpyHostToDevice));
+  GPU_CHECK(cudaMemcpy(memory, static_cast<void*>(pointers.data()), count * sizeof(float*), cudaMemcpyHostToDevice));
   return memory;
 }
 
