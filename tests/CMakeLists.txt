@@ -6,8 +6,9 @@ target_compile_definitions(test_support PRIVATE
 target_link_libraries(test_support PUBLIC cuconform_stack GTest::gmock_main)
 
 if(WIN32)
-  # These need sh, symbolic links or GNU tar throughout.
-  set(not_for_this_system diagnosis/probes_test.cpp run/bundle_test.cpp)
+  # These need sh, symbolic links, GNU tar or a compiler with gcc's options throughout.
+  set(not_for_this_system diagnosis/probes_test.cpp diagnosis/trials_test.cpp interop/network_test.cpp
+    numerics/random_kernel_test.cpp run/bundle_test.cpp)
 else()
   set(not_for_this_system diagnosis/windows_test.cpp)
 endif()

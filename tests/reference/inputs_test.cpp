@@ -9,6 +9,7 @@
 #include "fixtures/reference/gemm.hpp"
 #include "src/stack/text.hpp"
 #include "tests/support/program.hpp"
+#include "tests/support/needs_posix.hpp"
 
 namespace cuconform {
 namespace {
@@ -80,6 +81,7 @@ TEST(MatrixForm, StoresBandsAndPackedTrianglesAsBlasDoes) {
 
 // With CUDA's words defined away it is C++, so this machine's compiler can say what it prints.
 TEST(GeneratedProgram, PrintsWhatItsGeneratorExpects) {
+  NEEDS_POSIX();
   Random random(11);
   const GeneratedProgram program = generate_program(random, 60, 20);
   const TemporaryFolder folder;

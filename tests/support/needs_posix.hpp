@@ -5,4 +5,4 @@
 #include "src/stack/system/platform.hpp"
 
 #define NEEDS_POSIX() \
-  if (cuconform::kOnWindows) GTEST_SKIP() << "it needs sh, signals or device files"
+  if (cuconform::kOnWindows) GTEST_SKIP() << "it needs sh, gcc, signals or device files"
