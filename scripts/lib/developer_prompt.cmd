@@ -10,8 +10,10 @@ if not defined studio goto :no_studio
 call "%studio%\VC\Auxiliary\Build\vcvars64.bat" >nul
 
 :check
-cmake --version >nul 2>nul || goto :no_tools
-ninja --version >nul 2>nul || goto :no_tools
+cmake --version >nul 2>nul
+if not %errorlevel%==0 goto :no_tools
+ninja --version >nul 2>nul
+if not %errorlevel%==0 goto :no_tools
 exit /b 0
 
 :no_studio
