@@ -27,8 +27,8 @@ std::string title_of(const CaseRecord& record) {
 
 std::string describe_rate(const CaseRecord& record) {
   if (record.metrics.count("launches_per_second") != 0) return fmt::format("{:.1f} µs", 1e6 / rate_of(record));
-  const bool bytes = record.metrics.count("bytes_per_second") != 0;
-  return fmt::format("{:.0f} {}", rate_of(record) / 1e9, bytes ? "GB/s" : "GFLOP/s");
+  if (record.metrics.count("bytes_per_second") != 0) return fmt::format("{:.4g} GB/s", rate_of(record) / 1e9);
+  return fmt::format("{:.4g} TFLOP/s", rate_of(record) / 1e12);
 }
 
 std::string describe(const GpuIdentity& gpu) {
