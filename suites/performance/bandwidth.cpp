@@ -19,8 +19,10 @@ namespace {
 constexpr const char* kGroup = "performance.bandwidth";
 constexpr const char* kMetric = "bytes_per_second";
 constexpr int64_t kMebibytes = 1 << 20;
-// A link's speed also depends on what else crosses the host's buses.
-constexpr double kNoiseOfALink = 0.05;
+// Host copies share the host's memory and buses. In a virtual machine they differed by a tenth from run to run.
+// A link that has lost a generation or half its lanes loses half.
+constexpr double kNoiseOfHostCopies = 0.15;
+constexpr double kNoiseOfPeerCopies = 0.05;
 
 // Of an array of doubles, of which this many must fit.
 Tiling tiling_of(int64_t most_bytes, int arrays) {
@@ -100,7 +102,7 @@ void host_copy(cudaMemcpyKind timed) {
   const auto copy = [&](void* target, const void* source, cudaMemcpyKind kind) {
     const auto enqueue = [&] { GPU_CHECK(cudaMemcpyAsync(target, source, to.bytes(), kind)); };
     if (kind != timed) return enqueue();
-    expect_fast_enough({enqueue, 1.0 * to.bytes(), kMetric, peak_of_host_link(), kNoiseOfALink});
+    expect_fast_enough({enqueue, 1.0 * to.bytes(), kMetric, peak_of_host_link(), kNoiseOfHostCopies});
   };
   copy(host, from.array.data(), cudaMemcpyDeviceToHost);
   copy(to.data(), host, cudaMemcpyHostToDevice);
@@ -122,7 +124,7 @@ double rate_to_peer(int peer, const RandomArray& from) {
     GPU_CHECK(cudaMemcpyPeerAsync(to.data(), peer, from.array.data(), device_index(), to.bytes()));
   };
   SCOPED_TRACE(fmt::format("to GPU {}", peer));
-  const double rate = expect_fast_enough({copy, 1.0 * to.bytes(), kMetric, 0, kNoiseOfALink});
+  const double rate = expect_fast_enough({copy, 1.0 * to.bytes(), kMetric, 0, kNoiseOfPeerCopies});
   if (direct != 0) GPU_CHECK(cudaDeviceDisablePeerAccess(peer));
   GPU_CHECK(cudaSetDevice(peer));
   EXPECT_MATCH(repeats(to, exactly(from.tile.values)));
