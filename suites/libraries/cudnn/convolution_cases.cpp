@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "fixtures/harness/gpu/known_defect.hpp"
 #include "suites/libraries/cudnn/convolution.hpp"
 
 namespace cuconform::cudnn {
@@ -79,6 +80,26 @@ bool is_in_the_api(const Problem& problem) {
   return !problem.misaligned;
 }
 
+// Seen with engine 67 on an H100.
+const KnownDefect kIgnoresAlignment = {
+    "A cuDNN engine for the f32 filter gradient in NHWC is offered for tensors aligned to 4 bytes, and faults on them",
+    "cudnn",
+    {9, 14},
+    {9, 15},
+    kNoFixKnown,
+    {90},
+    {"cudaErrorMisalignedAddress"}};
+
+void check(const Problem& problem) {
+  const bool is_trigger = problem.misaligned && problem.pass == Pass::kBackwardFilter && problem.type == Type::kF32 &&
+                          problem.format == Format::kNhwc;
+  if (!is_trigger) return expect_every_method_right(problem);
+  expect_right_or_known(kIgnoresAlignment, [&] {
+    expect_every_method_right(problem);
+    return Observation{testing::AssertionSuccess()};
+  });
+}
+
 void add(const char* group, const std::string& row_name, const Problem& problem, Traits traits = {}) {
   constexpr const char* kPassNames[] = {"forward", "backward_data", "backward_filter"};
   if (!is_in_the_api(problem)) return;
@@ -87,7 +108,8 @@ void add(const char* group, const std::string& row_name, const Problem& problem,
       fmt::format("{}_{}_{}_{}{}", problem.api == Api::kLegacy ? "legacy" : "graph",
                   kPassNames[static_cast<int>(problem.pass)], variant_name(problem.type, problem.format), row_name,
                   suffix(problem.trial)),
-      [problem] { expect_every_method_right(problem); }, traits);
+      [problem] { check(problem); },
+      problem.misaligned && traits.level == Level::kAcceptance ? traits.isolated() : traits);
 }
 
 template <typename Visit>

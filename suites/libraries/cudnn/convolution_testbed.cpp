@@ -137,9 +137,10 @@ class Testbed {
     if (method.family == Family::kFft)
       return is_normwise_within(output, sums_.values, fft_convolution_bound(arithmetic));
     if (method.family == Family::kWinograd) {
-      // Transformed tiles may be stored in the data's own type.
+      // Small transformed tiles may be stored in the data's own type. Large ones would keep no correct digit in any
+      // type narrower than f32.
       const int64_t window = problem_.shape.window[0];
-      if (window <= 3) arithmetic.conversion_roundoff = std::max(arithmetic.conversion_roundoff, unit_roundoff(type_));
+      arithmetic.conversion_roundoff = window <= 3 ? std::max(arithmetic.conversion_roundoff, unit_roundoff(type_)) : 0;
       return is_normwise_within(output, sums_.values, winograd_bound(window, arithmetic));
     }
     // A blend may follow a change of layout, and round a second time.
@@ -228,8 +229,9 @@ void expect_every_method_right(const Problem& problem) {
     if (zero_mean) testbeds.emplace_back("zero-mean values", &*zero_mean);
     const Match match = run_method(method, testbeds, kRepeats / static_cast<int>(methods.size()) + 1);
     if (match) continue;
+    // No other method can run once the context is lost.
+    gpu::check(cudaDeviceSynchronize(), {method.name.c_str(), __FILE__, __LINE__});
     ADD_FAILURE() << method.name << ": " << match.message();
-    GPU_CHECK(cudaDeviceSynchronize());
   }
   EXPECT_TRUE(integers.operands_are_unchanged() && (!zero_mean || zero_mean->operands_are_unchanged()))
       << "an input, or the memory around it, was overwritten";

@@ -213,6 +213,7 @@ std::vector<Candidate> candidates_for(const Node& graph) {
 const std::map<std::pair<Pass, int64_t>, Family> kUndeclaredTransforms = {
     {{Pass::kForward, 4}, Family::kFft},
     {{Pass::kBackwardData, 5}, Family::kFft},
+    {{Pass::kBackwardFilter, 4}, Family::kFft},
     {{Pass::kBackwardFilter, 17}, Family::kWinograd},
 };
 
