@@ -32,7 +32,8 @@ TEST(Process, ReportsAProgramThatIsNotThere) {
 }
 
 TEST(Process, PassesEveryArgumentAsText) {
-  const std::vector<std::string> letters = {"a", " ", "\t", "'", "\"", "\\", "$", "%", "^", "&", "*", "\xE6\x97\xA5"};
+  const std::vector<std::string> letters = {
+      "a", " ", "\t", "'", "\"", "\\", "$", "%", "^", "&", "*", "\xE6\x97\xA5", "\xF0\x9F\x98\x80"};
   std::mt19937 random(3);
   Command command = {{CHILD, "arguments"}};
   std::string expected;
