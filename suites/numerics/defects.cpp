@@ -14,6 +14,7 @@ struct MathDefect {
   const char* summary;
   std::vector<std::string> labels;
   bool (*explains)(double x, const MathError& seen);
+  bool is_rare;  // it explains one result of a case, and no more
 };
 
 const MathDefect kDefects[] = {
@@ -23,9 +24,14 @@ const MathDefect kDefects[] = {
     {"jn(128, x) is NaN for a tiny x, where it should be 0",
      {"jn_128_f64"},
      [](double x, const MathError& seen) { return std::abs(x) < 1e-14 && std::isnan(seen.actual); }},
-    {"yn(n, -0.0) is not -infinity",
+    {"yn(n, -0.0) is +infinity, where it should be -infinity",
      {"yn_2_f64", "yn_10_f64"},
-     [](double x, const MathError& seen) { return x == 0 && std::signbit(x) && !std::isfinite(seen.actual); }},
+     [](double x, const MathError& seen) { return x == 0 && std::signbit(x) && seen.actual == HUGE_VAL; }},
+    // As at -0x1.6ec7bf5406fa8p+9, 0x1.f6a7a2b23fd0cp+4, 0x1.8a6f57c0caa4p+0 and -0x1.6ec7bf2876799p+9.
+    {"rnorm4d errs by 2 ULP at rare inputs; its limit is 1",
+     {"rnorm4d_f64"},
+     [](double, const MathError& seen) { return seen.error == 2; },
+     true},
     // The hardware's own cosine, so no toolkit changes it.
     {"__cosf errs by up to 2^-21.19, the limit of older guides; that of CUDA 13.1 says 2^-21.41",
      {"fast_cos_f32", "fast_sincos_cosine_f32"},
@@ -40,7 +46,7 @@ void set_known_defects_aside(const MathClaim& claim, std::vector<MathError>& err
     const auto explained = std::partition(errors.begin(), errors.end(), [&](const MathError& seen) {
       return !seen.breaks_limit() || !row.explains(seen.arguments[0], seen);
     });
-    if (explained == errors.end()) continue;
+    if (explained == errors.end() || (row.is_rare && errors.end() - explained > 1)) continue;
     EXPECT_MATCH(unless_known({row.summary, "cudart", {}, {}, kNoFixKnown},
                               are_within_limits(claim, {explained, errors.end()})));
     errors.erase(explained, errors.end());
