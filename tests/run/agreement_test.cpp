@@ -72,6 +72,7 @@ TEST(Expectation, OfAnotherPlatformIsSaidBeforeWhatFollowsFromIt) {
     judge_by_profile(result, "2027-01-01");
     judge_by_profile(result, "2027-01-02");
     std::vector<std::string> codes;
+    codes.reserve(result.findings.size());
     for (const Finding& finding : result.findings) codes.push_back(finding.code);
     return join(codes, " ");
   };
