@@ -80,12 +80,12 @@ bool is_in_the_api(const Problem& problem) {
   return !problem.misaligned;
 }
 
-// Seen with engine 67 on an H100.
+// Seen in 9.14 and 9.19 on an H100: engine 67 reads 16 bytes at once.
 const KnownDefect kIgnoresAlignment = {
     "A cuDNN engine for the f32 filter gradient in NHWC is offered for tensors aligned to 4 bytes, and faults on them",
     "cudnn",
     {9, 14},
-    {9, 15},
+    {9, 20},
     kNoFixKnown,
     {90},
     {"cudaErrorMisalignedAddress"}};
