@@ -50,6 +50,9 @@ TEST(MathReferences, KeepSeventyBitsOfValuesKnownFromMpmath) {
 }
 
 TEST(MathReferences, AgreeWithTheHostsLibraryAlsoOnSpecialValues) {
+#ifdef __MINGW32__
+  GTEST_SKIP() << "MinGW's library is no reference: it gives -0.21 for cos(FLT_MAX), and NaN for tgamma(FLT_MAX)";
+#endif
 #define OF_X(name)                                       \
   {                                                      \
     #name, [](double x, double) { return std::name(x); } \
@@ -115,7 +118,9 @@ TEST(MathReferences, RoundAsTheHostsFloatHardwareDoesInEveryMode) {
       {"mul", [](double x, double y, double) { return static_cast<float>(x) * static_cast<float>(y); }},
       {"div", [](double x, double y, double) { return static_cast<float>(x) / static_cast<float>(y); }},
       {"sqrt", [](double x, double, double) { return sqrtf(x); }},
+#ifndef __MINGW32__  // whose fmaf rounds more than once
       {"fma", [](double x, double y, double z) { return fmaf(x, y, z); }},
+#endif
       {"identity", [](double x, double, double) { return static_cast<float>(x); }}};
   Random random(3);
   for (const auto& [name, operation] : host) {

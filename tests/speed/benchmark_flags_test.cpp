@@ -31,7 +31,9 @@ TEST(BenchmarkFlags, OneFileHoldsEveryCase) {
   const fs::path file = folder.path() / "speed.json";
   const ProcessResult run = run_with({"--benchmark_out=" + file.string()});
   EXPECT_TRUE(run.succeeded()) << run.output;
-  const Json report = read_json(file, kMebibyte);
+  // Google Benchmark writes NaN for the variation of a CPU time that Windows' coarse clock reads as 0.
+  const Json report =
+      parse_json(replace_all(read_file(file, kMebibyte), "\"cpu_time\": NaN", "\"cpu_time\": null"), "the file");
   EXPECT_EQ(counted(report), (std::map<std::string, int>{{"mock.copy", 7}, {"mock.gemm", 7}}));
   EXPECT_EQ(report["benchmarks"][0].at("bytes_per_second"), 320);
   EXPECT_TRUE(run_with({"--benchmark_out=" + file.string(), "--benchmark_out_format=csv"}).succeeded());
