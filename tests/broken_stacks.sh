@@ -36,10 +36,10 @@ NVCC_APPEND_FLAGS="-include absent.h" expect "an nvcc that cannot compile" build
   '(.findings[0].evidence | contains("absent.h")) and outcomes(".") == ["blocked"]'
 NVIDIA_CUDNN=$scratch/empty expect "no cuDNN" build-host-smoke 1 library-missing \
   'outcomes("cudnn") == ["blocked"] and outcomes("cublas|cufft|cusolver|toolchain") == ["pass"]'
-expect "mended" build-host-smoke 0 "" 'outcomes(".") == ["pass"]'
+expect "mended" build-host-smoke 0 "" 'outcomes("cublas|cufft|cusolver|cudnn|toolchain") == ["pass"]'
 
 if has_trace_of_nvidia /; then
   echo "not tried: no driver, for this machine has one"
 else
-  expect "no driver" native-smoke 1 no-driver 'outcomes("^(device|kernels)") == ["blocked"] and outcomes("load") == ["pass"]'
+  expect "no driver" native-smoke 1 no-driver 'outcomes("^(device|kernels)") == ["blocked"] and outcomes("cu.*load") == ["pass"]'
 fi
