@@ -8,8 +8,8 @@
 #include "fixtures/inputs/blas_operands.hpp"
 #include "fixtures/reference/gemm.hpp"
 #include "src/stack/text.hpp"
-#include "tests/support/program.hpp"
 #include "tests/support/needs_posix.hpp"
+#include "tests/support/program.hpp"
 
 namespace cuconform {
 namespace {
