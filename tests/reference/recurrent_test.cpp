@@ -166,6 +166,19 @@ TEST(RecurrentBound, TakesErrorsThatAddUpAlongThePathsOfADeepAndNarrowNetwork) {
   }
 }
 
+TEST(RecurrentBound, TakesEitherSlopeOfAReluAtZeroAndNoOtherError) {
+  // The first layer is off, so each of the others gets exactly 0, and passes a gradient on only with a slope of 1.
+  Example deep({Cell::kRelu, 1, 1, 0, 8, 1, false, false, false, {1}});
+  for (auto& sweep : deep.weights) sweep[kInputMatrix] = sweep[kRecurrentMatrix] = {1};
+  deep.inputs = {{-1}, Values(8), {}};
+  deep.slopes = {{1}, Values(8), {}};
+  const Expected bound = recurrent_bound(deep.run(Type::kF32).gradients.h);
+  const auto passes = [&](const Values& got) { return static_cast<bool>(is_within({Type::kF64, {8}, got}, bound)); };
+  EXPECT_TRUE(passes({0, 0, 0, 0, 0, 0, 0, 0}));
+  EXPECT_TRUE(passes({0, 1, 1, 1, 1, 1, 1, 1}));
+  EXPECT_FALSE(passes({1, 1, 1, 1, 1, 1, 1, 1}));
+}
+
 TEST(Ctc, TheCostCountsEveryPathThatSpellsTheLabels) {
   constexpr int kClasses = 3;
   constexpr int kSteps = 5;
