@@ -12,11 +12,9 @@ namespace cuconform {
 namespace {
 
 bool affects_the_reference_stack(const Defect& row) {
-  const std::map<std::string, Version> versions = {{"compiler", {13, 0}},
-                                                   {"cudnn", {9, 14}},
-                                                   {"cufft", {12, 0, 0}},
-                                                   {"cusolver", {12, 0, 4}},
-                                                   {"cusparse", {12, 6, 3}}};
+  const std::map<std::string, Version> versions = {{"compiler", {13, 0}},    {"cublas", {13, 1, 0}},
+                                                   {"cudnn", {9, 14}},       {"cufft", {12, 0, 0}},
+                                                   {"cusolver", {12, 0, 4}}, {"cusparse", {12, 6, 3}}};
   return versions.count(row.library) != 0 && row.affects(versions.at(row.library), {9, 0});
 }
 

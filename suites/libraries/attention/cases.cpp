@@ -143,6 +143,8 @@ const CaseTable kDefects([] {
        {"backward_e4m3_ragged_grouped", "backward type=e4m3 b=2 group=2 s_q=64 s_kv=130 d=128 lengths=ragged", kUniform,
         kAcceptance},
        {"forward_dropout_one_query", "forward s_q=1 s_kv=257 d=64 dropout=0.5", kUniform, kMayFault},
+       {"backward_dropout_one_query", "backward s_q=1 s_kv=257 d=128 dropout=0.5", kUniform, kAcceptance},
+       {"forward_dropout_of_low_scores", "forward s_q=1 s_kv=257 d=128 dropout=0.5", "low_scores", kAcceptance},
        {"forward_statistics_of_one_key_with_bias", "forward b=2 s_q=2 s_kv=1 d=8 bias=b11s stats=bhs", kUniform,
         kAcceptance},
        {"forward_paged_statistics_with_bias", "forward b=2 group=2 s_q=1 s_kv=1 d=8 bias=1hss lengths=paged stats=bhs"},

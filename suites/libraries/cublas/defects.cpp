@@ -1,9 +1,12 @@
 // A case for each listed defect of cuBLAS, in the order of src/problems/defects.json.
 
+#include "src/problems/defect.hpp"
 #include "suites/libraries/cublas/rows.hpp"
 
 namespace cuconform::blas {
 namespace {
+
+constexpr const char* kGroup = "libraries.cublas.defects";
 
 struct Row {
   const char* variant;
@@ -55,9 +58,12 @@ const Row kRows[] = {
 
 const CaseTable kCases([] {
   for (const Row& row : kRows) {
-    add_row("libraries.cublas.defects", row.variant, row.type, row.shape,
-            row.may_end_the_process ? Traits().isolated() : Traits());
+    add_row(kGroup, row.variant, row.type, row.shape, row.may_end_the_process ? Traits().isolated() : Traits());
   }
+  const auto example = [](const std::string& id) { return defect_named("cublas-" + id).example; };
+  add_problem(kGroup, "trsmBatched_c32_with_own_workspace", example("trsm-batched-keeps-workspace"),
+              Traits().isolated());
+  add_problem(kGroup, "gemmBatched_c32_no_terms_in_a_graph", example("batched-gemm-of-no-terms-in-graph"));
 });
 
 }  // namespace

@@ -130,6 +130,7 @@ const CaseTable kDefects([] {
   const auto example = [](const std::string& defect) { return defect_named("cudnn-" + defect).example; };
   add_problem(kSequences, "lstm_persist_static_small_h_f16_of_112_units", example("small-persistent-rnn-in-f16"));
   add_problem(kSequences, "ctc_non_deterministic_of_peaked_activations", example("ctc-gradient-loses-a-class"));
+  add_problem(kSequences, "ctc_of_certain_labels", example("ctc-gradient-at-zero-cost"));
   add_problem(kGraphs, "convolution_f16_of_patches", example("compiled-convolution-stride-past-8"));
   add_problem(kGraphs, "convolution_f32_of_one_channel_with_bias",
               "cudnn.convolution_graph type=f32 n=2 c=1 h=1 w=1 k=1 bias=yes engines=each", Traits().acceptance());

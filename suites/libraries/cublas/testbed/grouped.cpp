@@ -108,7 +108,7 @@ Match check(const Problem& problem, bool with_integers, Random& random, Observat
   std::optional<OwnWorkspace> workspace;
   if (first.arguments.workspace_bytes > 0) workspace.emplace(first);
   multiply(groups);
-  Match match = workspace ? workspace->is_intact() : Match();
+  Match match = workspace ? workspace->was_used_rightly() : Match();
   for (size_t index = 0; index < groups.size() && match; ++index)
     match &= groups[index].is_right() << ", in group " << index;
   return match;

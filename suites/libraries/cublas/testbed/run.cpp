@@ -77,7 +77,7 @@ bool run_alone(const Problem& problem, Random& random, Observation& seen) {
     if (run.whole.api == "Lt" || run.whole.workspace_bytes == 0) return check_call(run);
     const OwnWorkspace workspace(run.call());
     const Match match = check_call(run);
-    return match & workspace.is_intact();
+    return match & workspace.was_used_rightly();
   });
   return true;
 }

@@ -88,6 +88,19 @@ OwnWorkspace::OwnWorkspace(cublasHandle_t handle, cudaStream_t stream, size_t by
 #endif
 }
 
+// A handle that still holds part of one workspace refuses the next, which would otherwise fail a later problem.
+Match OwnWorkspace::was_used_rightly() const {
+  Match match = is_intact();
+#if CUDART_VERSION >= 11020
+  try {
+    GPU_CHECK(cublasSetWorkspace(handle_, data(), size()));
+  } catch (const gpu::Error& error) {
+    match &= failure(Symptom::Kind::kStatus, error.status()) << "after the call, " << error.what();
+  }
+#endif
+  return match;
+}
+
 // Setting the stream is the manual's way back to cuBLAS's own.
 OwnWorkspace::~OwnWorkspace() { cublasSetStream(handle_, stream_); }
 

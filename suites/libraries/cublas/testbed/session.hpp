@@ -80,6 +80,9 @@ class OwnWorkspace : public GuardedWorkspace {
   OwnWorkspace& operator=(const OwnWorkspace&) = delete;
   ~OwnWorkspace();
 
+  // After the call: nothing beside it was written, and the handle lets go of it.
+  Match was_used_rightly() const;
+
  private:
   cublasHandle_t handle_;
   cudaStream_t stream_;

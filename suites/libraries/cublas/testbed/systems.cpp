@@ -101,7 +101,7 @@ class Solver {
     } else {
       seen_.call(x.stream, [&] { enqueue(x); });
     }
-    return workspace ? workspace->is_intact() : Match();
+    return workspace ? workspace->was_used_rightly() : Match();
   }
 
   static Match took_its_arguments(int info) { return (holds(info == 0) << "info is " << info).in("info"); }

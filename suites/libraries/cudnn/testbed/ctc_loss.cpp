@@ -61,6 +61,14 @@ Values prior_gradients(const reference::Sums& gradients) {
   return prior;
 }
 
+// Lets the gradients lack the paths' share, in the sequences whose labels are so likely that the cost rounds to 0.
+Expected without_shares_where_certain(Expected gradients, const Values& costs, int64_t classes) {
+  for (size_t i = 0; i < gradients.tolerances.size(); ++i) {
+    if (costs[i / classes % costs.size()] <= 8 * unit_roundoff(Type::kF32)) gradients.tolerances[i] += 1;
+  }
+  return gradients;
+}
+
 void run_ctc_loss(const Problem& problem, Random& random, Observation& seen) {
   const std::vector<reference::Transcript> transcripts = draw_transcripts(problem, random);
   const int64_t classes = problem.integer("classes");
@@ -86,6 +94,10 @@ void run_ctc_loss(const Problem& problem, Random& random, Observation& seen) {
   // The manual does not settle by what a gradient is taken when it is given probabilities.
   void* gradients =
       takes_softmax ? call.output("gradients", shape, bound(loss.gradients), prior_gradients(loss.gradients)) : nullptr;
+  if (takes_softmax) {
+    call.tell_apart("where-the-cost-is-zero",
+                    [&] { return without_shares_where_certain(bound(loss.gradients), loss.costs.values, classes); });
+  }
 
   const gpu::TensorDescriptor of_probs = shape.descriptor();
   cudnnTensorDescriptor_t of_gradients = takes_softmax ? of_probs.get() : nullptr;

@@ -1,6 +1,7 @@
 // Symmetric and Hermitian eigenproblems: whole, in part, batched and generalised.
 
 #include <algorithm>
+#include <cmath>
 
 #include "suites/libraries/cusolver/testbed/context.hpp"
 
@@ -61,6 +62,14 @@ bool is_diagonal_of(const Matrix& matrix, const Values& values) {
   return std::is_permutation(diagonal.begin(), diagonal.end(), values.begin());
 }
 
+// Tells apart a result that keeps half of its digits, so that a listed defect can be held to that.
+void name_lost_digits(const Context& context, Match& match) {
+  if (match || match.faults.front().symptom.detail != "inaccurate") return;
+  const double roundoff = unit_roundoff(context.type);
+  const double error = match.ratios.at(kEigenproblemBound.bound) * kEigenproblemBound.limit * context.n * 2 * roundoff;
+  if (error <= std::sqrt(roundoff)) match.faults.front().symptom.detail = "loses-digits";
+}
+
 Match decomposes(const Context& context, char jobz, char triangle, const std::vector<TestMatrix>& batch) {
   std::vector<Matrix> stored;
   stored.reserve(batch.size());
@@ -76,6 +85,7 @@ Match decomposes(const Context& context, char jobz, char triangle, const std::ve
     Match match = are_eigenvalues(context.type, values, batch[i].spectrum).in("W");
     if (!match && is_diagonal_of(batch[i].matrix, values)) match.faults.front().symptom.detail = "diagonal-of-input";
     if (match && jobz == 'V') match &= are_eigenpairs_of(batch[i].matrix, values, member(vectors, i)).in("A");
+    if (context.problem.fits("cusolver.*syevd data=near_underflow")) name_lost_digits(context, match);
     return match;
   });
   return call.ended_with(0) & is_intact(vectors).in("A") & is_intact(all_values).in("W") & judged;
