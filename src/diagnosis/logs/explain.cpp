@@ -86,18 +86,34 @@ bool repeats(const Finding& later, const Finding& earlier) {
   return (later.code == earlier.code && same_part) || contains(earlier.evidence, split_lines(later.evidence).at(0));
 }
 
-bool may_follow_from(const Rule& rule, const std::vector<Finding>& findings) {
+bool may_follow_from(const Rule& rule, const std::vector<Finding>& findings, const std::vector<std::string>& effects) {
   return std::any_of(findings.begin(), findings.end(), [&](const Finding& cause) {
-    return cause.severity == Severity::kError && (rule.follows.empty() || has(rule.follows, cause.code));
+    if (cause.severity != Severity::kError || has(effects, cause.code)) return false;
+    return rule.follows.empty() || has(rule.follows, cause.code);
   });
+}
+
+// The codes of the vague errors so far that the rule explains.
+std::vector<std::string> effects_of(const Rule& rule, const std::vector<Finding>& findings, size_t first_vague) {
+  std::vector<std::string> effects;
+  if (!rule.vague || rule.finding.severity != Severity::kError) return effects;
+  for (size_t i = first_vague; i < findings.size(); ++i) {
+    if (findings[i].severity == Severity::kError && has(rule.leads_to, findings[i].code)) {
+      effects.push_back(findings[i].code);
+    }
+  }
+  return effects;
 }
 
 std::vector<Finding> findings_of(const Sightings& log) {
   std::vector<Finding> findings;
   std::map<std::string, size_t> warned_of;  // the warning that an error of each code would confirm
   for (const bool vague : {false, true}) {
+    const size_t first = findings.size();
     for (const Rule& rule : logs::tables().rules) {
-      if (rule.vague != vague || (vague && may_follow_from(rule, findings))) continue;
+      if (rule.vague != vague) continue;
+      const std::vector<std::string> effects = effects_of(rule, findings, first);
+      if (vague && may_follow_from(rule, findings, effects)) continue;
       const std::optional<Finding> finding = finding_of(rule, log);
       const auto is_repeated = [&](const Finding& earlier) { return repeats(*finding, earlier); };
       if (!finding || std::any_of(findings.begin(), findings.end(), is_repeated)) continue;
@@ -105,7 +121,16 @@ std::vector<Finding> findings_of(const Sightings& log) {
         findings[warned_of.at(finding->code)].severity = Severity::kError;
         continue;
       }
-      for (const std::string& code : rule.leads_to) warned_of.emplace(code, findings.size());
+      if (!effects.empty()) {
+        const auto is_effect = [&](const Finding& earlier) {
+          return earlier.severity == Severity::kError && earlier.code == effects[0];
+        };
+        *std::find_if(findings.rbegin(), findings.rend(), is_effect) = *finding;
+        continue;
+      }
+      if (finding->severity == Severity::kWarning) {
+        for (const std::string& code : rule.leads_to) warned_of.emplace(code, findings.size());
+      }
       findings.push_back(*finding);
     }
   }
