@@ -157,7 +157,9 @@ TEST(Explain, NamesCausesThatAreIndependent) {
                        "Basic Code Generation : FAILED\n"),
               ElementsAre("error library-missing", "error codegen-failed"));
   EXPECT_THAT(headings("nvcc: command not found\nno CUDA-capable device is detected\n"),
-              ElementsAre("error no-toolkit", "error devices-hidden"));
+              ElementsAre("error no-toolkit", "error no-gpu"));
+  EXPECT_THAT(headings("no CUDA-capable device is detected\nnvcc fatal : Unknown option '-Wall'\n"),
+              ElementsAre("error no-gpu", "error codegen-failed"));
   EXPECT_THAT(explain_log("libcufft.so.11 => not found\nlibcurand.so.10 => not found\n").at(0).evidence,
               HasSubstr("line 2: libcurand"));
 }

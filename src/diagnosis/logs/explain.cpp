@@ -79,61 +79,71 @@ std::optional<Finding> finding_of(const Rule& rule, const Sightings& log) {
   return std::nullopt;
 }
 
+struct Found {
+  const Rule* rule;
+  Finding finding;
+
+  const std::string& rank() const { return rule->ranks_as; }
+  bool is_error() const { return finding.severity == Severity::kError; }
+};
+
 // A later rule that reads the same line, or names the same cause in the same part, is a coarser view of it.
-bool repeats(const Finding& later, const Finding& earlier) {
-  if (later.severity < earlier.severity) return false;
-  const bool same_part = later.blocks.empty() || later.blocks == earlier.blocks;
-  return (later.code == earlier.code && same_part) || contains(earlier.evidence, split_lines(later.evidence).at(0));
+bool repeats(const Found& later, const Found& earlier) {
+  if (later.finding.severity < earlier.finding.severity) return false;
+  const bool same_part = later.finding.blocks.empty() || later.finding.blocks == earlier.finding.blocks;
+  return (later.rank() == earlier.rank() && same_part) ||
+         contains(earlier.finding.evidence, split_lines(later.finding.evidence).at(0));
 }
 
-bool may_follow_from(const Rule& rule, const std::vector<Finding>& findings, const std::vector<std::string>& effects) {
-  return std::any_of(findings.begin(), findings.end(), [&](const Finding& cause) {
-    if (cause.severity != Severity::kError || has(effects, cause.code)) return false;
-    return rule.follows.empty() || has(rule.follows, cause.code);
+bool may_follow_from(const Rule& rule, const std::vector<Found>& found, const std::vector<std::string>& effects) {
+  return std::any_of(found.begin(), found.end(), [&](const Found& cause) {
+    if (!cause.is_error() || has(effects, cause.rank())) return false;
+    return rule.follows.empty() || has(rule.follows, cause.rank());
   });
 }
 
 // The codes of the vague errors so far that the rule explains.
-std::vector<std::string> effects_of(const Rule& rule, const std::vector<Finding>& findings, size_t first_vague) {
+std::vector<std::string> effects_of(const Rule& rule, const std::vector<Found>& found, size_t first_vague) {
   std::vector<std::string> effects;
   if (!rule.vague || rule.finding.severity != Severity::kError) return effects;
-  for (size_t i = first_vague; i < findings.size(); ++i) {
-    if (findings[i].severity == Severity::kError && has(rule.leads_to, findings[i].code)) {
-      effects.push_back(findings[i].code);
-    }
+  for (size_t i = first_vague; i < found.size(); ++i) {
+    if (found[i].is_error() && has(rule.leads_to, found[i].rank())) effects.push_back(found[i].rank());
   }
   return effects;
 }
 
 std::vector<Finding> findings_of(const Sightings& log) {
-  std::vector<Finding> findings;
+  std::vector<Found> found;
   std::map<std::string, size_t> warned_of;  // the warning that an error of each code would confirm
   for (const bool vague : {false, true}) {
-    const size_t first = findings.size();
+    const size_t first = found.size();
     for (const Rule& rule : logs::tables().rules) {
       if (rule.vague != vague) continue;
-      const std::vector<std::string> effects = effects_of(rule, findings, first);
-      if (vague && may_follow_from(rule, findings, effects)) continue;
+      const std::vector<std::string> effects = effects_of(rule, found, first);
+      if (vague && may_follow_from(rule, found, effects)) continue;
       const std::optional<Finding> finding = finding_of(rule, log);
-      const auto is_repeated = [&](const Finding& earlier) { return repeats(*finding, earlier); };
-      if (!finding || std::any_of(findings.begin(), findings.end(), is_repeated)) continue;
-      if (finding->severity == Severity::kError && warned_of.count(finding->code) != 0) {
-        findings[warned_of.at(finding->code)].severity = Severity::kError;
+      if (!finding) continue;
+      const Found next = {&rule, *finding};
+      if (std::any_of(found.begin(), found.end(), [&](const Found& earlier) { return repeats(next, earlier); }))
+        continue;
+      if (next.is_error() && warned_of.count(next.rank()) != 0) {
+        found[warned_of.at(next.rank())].finding.severity = Severity::kError;
         continue;
       }
       if (!effects.empty()) {
-        const auto is_effect = [&](const Finding& earlier) {
-          return earlier.severity == Severity::kError && earlier.code == effects[0];
-        };
-        *std::find_if(findings.rbegin(), findings.rend(), is_effect) = *finding;
+        const auto is_effect = [&](const Found& earlier) { return earlier.is_error() && earlier.rank() == effects[0]; };
+        *std::find_if(found.rbegin(), found.rend(), is_effect) = next;
         continue;
       }
       if (finding->severity == Severity::kWarning) {
-        for (const std::string& code : rule.leads_to) warned_of.emplace(code, findings.size());
+        for (const std::string& code : rule.leads_to) warned_of.emplace(code, found.size());
       }
-      findings.push_back(*finding);
+      found.push_back(next);
     }
   }
+  std::vector<Finding> findings;
+  findings.reserve(found.size());
+  for (Found& each : found) findings.push_back(std::move(each.finding));
   std::stable_sort(findings.begin(), findings.end(),
                    [](const Finding& left, const Finding& right) { return left.severity < right.severity; });
   return findings;

@@ -29,6 +29,7 @@ Rule read_rule(const Json& row, const Json& common, const WordLists& lists, Phra
   row.at("summary").get_to(finding.summary);
   finding.severity =
       static_cast<Severity>(index_of({"error", "warning", "note"}, row.value("severity", "error"), "severity"));
+  rule.ranks_as = row.value("ranks_as", finding.code);
   Strings fix = strings(row, "fix");
   if (row.contains("advice")) append(fix, common.at("advice").at(row.at("advice").get<std::string>()).get<Strings>());
   finding.fix = join(fix, "\n");
@@ -47,7 +48,7 @@ Rule read_rule(const Json& row, const Json& common, const WordLists& lists, Phra
   rule.when = strings(row, "when");
   rule.leads_to = strings(row, "leads_to");
   rule.vague = row.value("vague", false);
-  const std::string causes = row.value("follows", common.at("follows").value(finding.code, ""));
+  const std::string causes = row.value("follows", common.at("follows").value(rule.ranks_as, ""));
   if (!causes.empty()) common.at("causes").at(causes).get_to(rule.follows);
   return rule;
 }

@@ -12,7 +12,8 @@ namespace cuconform::logs {
 
 // The size_t fields are groups of the phrase book.
 struct Rule {
-  Finding finding;  // its summary, fix and blocks may name values, as {gpu}
+  Finding finding;       // its summary, fix and blocks may name values, as {gpu}
+  std::string ranks_as;  // the code by which other rules know it
   size_t seen = 0;
   std::vector<size_t> with;
   size_t unless = 0;
