@@ -166,7 +166,7 @@ TEST(RecurrentBound, TakesErrorsThatAddUpAlongThePathsOfADeepAndNarrowNetwork) {
   }
 }
 
-TEST(RecurrentBound, TakesEitherSlopeOfAReluAtZeroAndNoOtherError) {
+TEST(RecurrentBound, TakesEitherSlopeOfAReluAtZeroButNotOfOneThatIsOff) {
   // The first layer is off, so each of the others gets exactly 0, and passes a gradient on only with a slope of 1.
   Example deep({Cell::kRelu, 1, 1, 0, 8, 1, false, false, false, {1}});
   for (auto& sweep : deep.weights) sweep[kInputMatrix] = sweep[kRecurrentMatrix] = {1};
