@@ -16,8 +16,18 @@ using testing::StartsWith;
 
 class Search : public MockPackage {
  protected:
+  // On a busy or emulated machine a short search may be over once its program has started, so it then gets more time.
   ProcessResult search(const std::string& seed = "7") const {
-    return call({"search", "--results", at("run"), "--library", "cufft", "--minutes", "0.05", "--seed", seed});
+    constexpr double kEnoughProblems = 30;
+    ProcessResult ended;
+    for (const char* minutes : {"0.05", "0.4"}) {
+      ended = call({"search", "--results", at("run"), "--library", "cufft", "--minutes", minutes, "--seed", seed});
+      double checked = 0;
+      for (CaseRecord record : read_result(at("run/result.json")).cases)
+        checked += record.metrics["problems"] + record.metrics["failed"];
+      if (checked >= kEnoughProblems) break;
+    }
+    return ended;
   }
 
   std::vector<CaseRecord> records(Outcome outcome) const {
