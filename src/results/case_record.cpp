@@ -38,12 +38,16 @@ Outcome outcome_named(const std::string& word) {
   return static_cast<Outcome>(index_of(kOutcomeNames, word, "outcome"));
 }
 
-double rate_of(const CaseRecord& record) {
+std::optional<double> timed_rate(const CaseRecord& record) {
+  // The pace of the compiler's search is the host's, and varies with the groups that run beside it.
+  constexpr std::string_view kPaceOfSearch = "expressions_per_second";
   for (const auto& [metric, value] : record.metrics) {
-    if (ends_with(metric, "_per_second")) return value;
+    if (ends_with(metric, "_per_second") && metric != kPaceOfSearch) return value;
   }
-  return 0;
+  return std::nullopt;
 }
+
+double rate_of(const CaseRecord& record) { return timed_rate(record).value_or(0); }
 
 double largest_error_ratio(const CaseRecord& record) {
   double largest = 0;

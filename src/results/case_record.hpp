@@ -50,7 +50,10 @@ struct CaseRecord {
   std::vector<std::string> failed_problems;
 };
 
-// What a speed check measured, per second. 0 for any other case.
+// What a speed check measured, per second. No value for any other case.
+std::optional<double> timed_rate(const CaseRecord& record);
+
+// The same, with 0 for no value.
 double rate_of(const CaseRecord& record);
 double largest_error_ratio(const CaseRecord& record);
 

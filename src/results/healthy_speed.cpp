@@ -6,7 +6,6 @@
 
 #include "src/base/lists.hpp"
 #include "src/base/median.hpp"
-#include "src/base/text.hpp"
 
 namespace cuconform {
 namespace {
@@ -63,12 +62,11 @@ double tolerance_of(const CaseRecord& record) {
 }  // namespace
 
 std::optional<Speed> speed_of(const CaseRecord& record) {
-  const auto is_rate = [](const auto& metric) { return ends_with(metric.first, "_per_second"); };
-  const auto rate = std::find_if(record.metrics.begin(), record.metrics.end(), is_rate);
-  if (rate == record.metrics.end()) return std::nullopt;
+  const std::optional<double> rate = timed_rate(record);
+  if (!rate) return std::nullopt;
   // The largest double stands for infinity and NaN.
-  const bool usable = rate->second > 0 && rate->second < std::numeric_limits<double>::max();
-  return Speed{usable ? rate->second : 0, tolerance_of(record), kind_of_rate(record)};
+  const bool usable = *rate > 0 && *rate < std::numeric_limits<double>::max();
+  return Speed{usable ? *rate : 0, tolerance_of(record), kind_of_rate(record)};
 }
 
 Speed healthy_speed(std::vector<Speed> of_each_node) {

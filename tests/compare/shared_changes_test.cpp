@@ -90,6 +90,13 @@ TEST_F(Compare, FiguresHaveUnits) {
   }
 }
 
+TEST_F(Compare, ThePaceOfTheCompilersSearchIsNoSpeed) {
+  const auto pace = [](double value) -> Edit {
+    return [=](Result& run) { run.cases[1].metrics = {{"expressions_per_second", value}}; };
+  };
+  EXPECT_THAT(output(0, {run("old", pace(2000)), run("new", pace(1000))}), Not(HasSubstr("-50.0%")));
+}
+
 TEST_F(Compare, ARunThatIsMissingIsCalledSo) {
   fs::create_directories(at("gone"));
   EXPECT_THAT(output(1, {run("old"), run("new"), at("gone")}), testing::EndsWith("\n1 of 2 runs is missing\n"));

@@ -285,6 +285,12 @@ TEST(Judge, IsWhatReportAndProfileCallOnAStoredResult) {
   EXPECT_EQ(run_cuconform({"profile", folder.path().string()}).code, 1);
 }
 
+TEST(Draft, TakesBaselinesOnlyFromTheSpeedChecksOfARealRun) {
+  const Result run = read_result(test_file("../results/reference/h100-cuda-13.0.json"));
+  EXPECT_THAT(draft_profile(run).speed_baseline,
+              AllOf(Not(testing::IsEmpty()), testing::Each(testing::Key(testing::StartsWith("performance.")))));
+}
+
 TEST(Draft, KeepsTheNarrowestWaiversThatItsRunNeededAndTheFloorsThatApplied) {
   Result run = passing_acceptance_run();
   std::vector<Waiver>& waivers = run.profile.waivers;
