@@ -57,9 +57,9 @@ TEST(CusparseProblem, NeverHasMoreEntriesThanItsEstimate) {
 TEST(CusparseProblem, IsExcusedAStrayWriteOnlyWhereCSharesAWordWithItsNeighbour) {
   const Defect& row = defect_named("cusparse-spmm-writes-beside-16-bit-output");
   const Problem whole_words = Problem::parse("cusparse.SpMM type=f16 alg=2 m=3 n=4 k=5");
-  for (const char* change : {"offset_c=1", "n=3", "ldc=4", "m=4 ldc=5", "order_c=row ldc=5"})
+  for (const char* change : {"offset_c=1", "n=3", "ldc=4", "m=4 ldc=5", "order_c=row ldc=5", "n=1 batch=2 ldc=4"})
     EXPECT_TRUE(row.is_triggered_by(whole_words.with(change))) << change;
-  for (const char* change : {"", "offset_c=2", "m=4 ldc=6", "order_c=row ldc=6", "type=f32 offset_c=1"})
+  for (const char* change : {"", "offset_c=2", "m=4 ldc=6", "order_c=row ldc=6", "type=f32 offset_c=1", "n=1 ldc=4"})
     EXPECT_FALSE(row.is_triggered_by(whole_words.with(change))) << change;
 }
 
